@@ -1,0 +1,1 @@
+"""Whole-process benchmarks, each beside its peer. Run them with `make bench`."""

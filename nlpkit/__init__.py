@@ -1,0 +1,24 @@
+"""From raw text to clean tokens, feature matrices, word vectors and models."""
+
+import importlib
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that the command line starts without NumPy.
+_EXPORTS = {
+    "NlpkitError": "runtime.errors",
+    "UsageError": "runtime.errors",
+    "tokenize": "api.tokens",
+    "train_embeddings": "api.training",
+}
+__all__ = sorted(_EXPORTS)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'nlpkit' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"nlpkit.{_EXPORTS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""The Python interface: one function per command, exported by `nlpkit`."""

@@ -1,0 +1,1 @@
+"""Token ids, vocabulary, n-grams, phrases and co-occurrence."""

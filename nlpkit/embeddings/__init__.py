@@ -1,0 +1,1 @@
+"""Word vectors: trainers, file formats, queries and evaluation."""

@@ -1,0 +1,1 @@
+"""Counts, weightings and LSA."""

@@ -1,0 +1,1 @@
+"""Documents in, atomic files out, and the `.npz` container."""

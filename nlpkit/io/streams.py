@@ -1,0 +1,128 @@
+"""Open a file or stdin, compressed or not, and decode it into blocks of whole lines."""
+
+import codecs
+import os
+import select
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, BinaryIO
+
+from nlpkit.runtime.errors import NlpkitError
+
+STDIN = "-"
+BLOCK_BYTES = 4 << 20
+MAX_LINE_BYTES = 1 << 30
+_GATHER_SECONDS = 0.05  # how long a pipe may take to fill a block before what has come moves on
+
+
+class LineError(NlpkitError):
+    """A fault at a line of a file."""
+
+    def __init__(self, name: str, line: int, problem: str) -> None:
+        super().__init__(name, line, problem)
+        self.name, self.line, self.problem = name, line, problem
+
+    def __str__(self) -> str:
+        return f"{self.name}, line {self.line}: {self.problem}"
+
+
+def display_name(path: str | os.PathLike[str]) -> str:
+    return "stdin" if path == STDIN else os.fspath(path)
+
+
+@contextmanager
+def open_input(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Open a file, or stdin for "-". Its content, not its name, says whether it is compressed."""
+    from xopen import xopen
+
+    name = display_name(path)
+    with ExitStack() as stack:
+        try:
+            # Opened by descriptor, the stream has no name for xopen to go by.
+            descriptor = os.dup(sys.stdin.fileno()) if path == STDIN else os.open(path, os.O_RDONLY)
+            raw = stack.enter_context(os.fdopen(descriptor, "rb"))
+        except OSError as error:
+            raise NlpkitError(f"Cannot read {name}: {error.strerror}.") from error
+        stream: Any = stack.enter_context(xopen(raw, "rb", threads=0))
+        try:
+            yield stream
+        except Exception as error:
+            if stream is raw or not _is_decompression_error(error):
+                raise
+            raise NlpkitError(f"{name} is a damaged or incomplete compressed file: {error}") from error
+
+
+def _is_decompression_error(error: Exception) -> bool:
+    # Each library has an error class of its own; bz2 and gzip raise an OSError with no number.
+    if isinstance(error, OSError):
+        return error.errno is None
+    return isinstance(error, EOFError) or type(error).__name__ in (
+        "error",
+        "IsalError",
+        "LZMAError",
+        "ZstdError",
+    )
+
+
+def read_chunks(stream: Any) -> Iterator[bytes]:
+    """Large chunks from a file or a fast pipe; whatever has arrived from a slow one."""
+    while first := stream.read1(BLOCK_BYTES):
+        parts, size, deadline = [first], len(first), time.monotonic() + _GATHER_SECONDS
+        while size < BLOCK_BYTES and select.select([stream], [], [], max(0, deadline - time.monotonic()))[0]:
+            if not (part := stream.read1(BLOCK_BYTES - size)):
+                yield b"".join(parts)
+                return
+            parts.append(part)
+            size += len(part)
+        yield b"".join(parts)
+
+
+def decode_lines(chunks: Iterable[bytes], name: str, encoding: str | None = None) -> Iterator[bytes]:
+    """UTF-8 blocks of whole lines, each line ending in a bare newline."""
+    import webencodings
+
+    fallback = webencodings.Encoding("fallback", codecs.lookup(encoding or "utf-8"))
+    lines_before, unfinished = 0, bytearray()
+    try:
+        for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
+            data = text.encode()
+            if end := data.rfind(b"\n") + 1:
+                block = b"".join([unfinished, memoryview(data)[:end]])
+                yield _checked(block, name, lines_before)
+                lines_before += _count_lines(block)
+                unfinished.clear()
+            unfinished += memoryview(data)[end:]
+            if len(unfinished) > MAX_LINE_BYTES:
+                raise LineError(name, lines_before + 1, "the line is longer than the limit of 1 GB.")
+    except UnicodeDecodeError as error:
+        line = lines_before + error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        problem = (
+            f"byte 0x{error.object[error.start]:02x} is not valid {encoding or error.encoding}. "
+            "Give the file's encoding with --encoding, such as cp1252."
+        )
+        raise LineError(name, line, problem) from error
+    if lines_before == 0 and b"\r" in unfinished.rstrip():
+        raise NlpkitError(f"{name} has only \\r line ends. Convert them, for example with: tr '\\r' '\\n'")
+    if unfinished:
+        yield _checked(bytes(unfinished) + b"\n", name, lines_before)
+
+
+def _count_lines(block: bytes) -> int:
+    # Deleting runs at the speed of memchr, several times that of `count`.
+    return len(block) - len(block.replace(b"\n", b""))
+
+
+def _checked(block: bytes, name: str, lines_before: int) -> bytes:
+    if (position := block.find(b"\0")) >= 0:
+        problem = "holds a NUL byte, so it is binary data, or UTF-16 that needs --encoding utf-16-le."
+        raise LineError(name, lines_before + block.count(b"\n", 0, position) + 1, problem)
+    return block.replace(b"\r\n", b"\n") if b"\r" in block else block
+
+
+def read_lines(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[str]:
+    """The lines of a text file or stdin, without their ends, as they arrive."""
+    with open_input(path) as stream:
+        for block in decode_lines(read_chunks(stream), display_name(path), encoding):
+            yield from block.decode().split("\n")[:-1]

@@ -1,0 +1,1 @@
+"""Errors, settings, progress, compiled kernels and workers."""

@@ -1,0 +1,36 @@
+"""The errors that users see. Library code raises them, and `cli.app` prints them."""
+
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class NlpkitError(Exception):
+    """Bad data or a failed job. The message gives the problem, the place and the remedy."""
+
+    exit_status = 1
+
+
+class UsageError(NlpkitError):
+    """Options that are wrong whatever the data."""
+
+    exit_status = 2
+
+
+def did_you_mean(word: str, candidates: Iterable[str]) -> str:
+    """A sentence to append to a message, naming close spellings; empty if there are none."""
+    import difflib
+
+    close = difflib.get_close_matches(word, list(candidates), n=3, cutoff=0.7)
+    return f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+
+
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional library, or say how to install the extra that holds it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise NlpkitError(
+            f"{purpose} needs the '{extra}' extra ({error.name} is not installed). "
+            f"Install it with: pip install 'nlpkit[{extra}]'"
+        ) from error

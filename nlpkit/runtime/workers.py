@@ -1,0 +1,105 @@
+"""One ordered, bounded `map` over threads, processes or a Dask cluster."""
+
+import itertools
+import queue
+import signal
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
+
+from nlpkit.runtime.errors import NlpkitError
+from nlpkit.runtime.resources import Resources
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_END: Any = object()
+
+
+class Workers:
+    """`count` workers behind a standard executor."""
+
+    def __init__(self, executor: Executor, count: int) -> None:
+        self.executor = executor
+        self.count = count
+
+    def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
+        """Yield `task(item)` in order, with only a few items in flight.
+
+        A thread of its own draws the items, so results flow while a slow pipe keeps it waiting.
+        """
+        pending: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
+        free_places = threading.Semaphore(self.count + 2)
+        abandoned = threading.Event()
+
+        def feed() -> None:
+            last: Future[Result] = Future()
+            try:
+                for item in items:
+                    free_places.acquire()
+                    if abandoned.is_set():
+                        return
+                    pending.put(self.executor.submit(task, item))
+                last.set_result(_END)
+            except BaseException as error:
+                last.set_exception(error)
+            pending.put(last)
+
+        threading.Thread(target=feed, daemon=True).start()
+        try:
+            while (result := pending.get().result()) is not _END:
+                free_places.release()
+                yield result
+        except BrokenExecutor as error:
+            raise NlpkitError("A worker process died; the machine may be out of memory.") from error
+        finally:
+            abandoned.set()
+            free_places.release()
+
+
+@contextmanager
+def local_workers(count: int, processes: bool = False) -> Iterator[Workers]:
+    """Threads, for kernels that release the GIL; or processes, for plain Python."""
+    executor: Executor
+    if processes and count > 1:
+        from loky import ProcessPoolExecutor
+
+        # Ctrl-C reaches the whole process group; the parent alone reports it.
+        executor = ProcessPoolExecutor(
+            count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+        )
+    else:
+        executor = ThreadPoolExecutor(count)
+    with executor:
+        yield Workers(executor, count)
+
+
+@contextmanager
+def open_workers(resources: Resources, processes: bool = False) -> Iterator[Workers]:
+    """The cluster's workers if there is a scheduler, else local ones."""
+    if resources.scheduler is None:
+        with local_workers(resources.cores, processes) as workers:
+            yield workers
+    else:
+        from nlpkit.runtime.cluster import connect
+
+        with connect(resources.scheduler) as (executor, count):
+            yield Workers(executor, count)
+
+
+def run_shards(
+    task: Callable[[Item], Result], shards: Iterable[Item], resources: Resources, processes: bool = False
+) -> Iterator[Result]:
+    """Run `task` on every shard and yield the results in order. Task, shards and results must pickle."""
+    shards = iter(shards)
+    if processes and resources.scheduler is None:
+        # A single shard is done sooner than a process starts.
+        yield from map(task, itertools.islice(shards, 1))
+        following = list(itertools.islice(shards, 1))
+        if not following:
+            return
+        shards = itertools.chain(following, shards)
+    with open_workers(resources, processes) as workers, closing(workers.map(task, shards)) as results:
+        yield from results

@@ -1,0 +1,1 @@
+"""Cleaning, tokens, sentences, stop words, stems, lemmas and subwords."""
