@@ -162,6 +162,13 @@ def _blocks_of(documents: Iterable[str]) -> Iterator[Block]:
 def _file_shards(path: str, options: ReadOptions) -> Iterator[Shard]:
     name = display_name(path)
     with open_input(path) as stream:
+        if path.lower().endswith((".html", ".htm")):
+            from nlpkit.io.formats import html
+
+            page = stream.read()
+            lines = decode_lines([page], name, options.encoding or html.declared_encoding(page))
+            yield from _blocks_of([html.visible_text(b"".join(lines).decode())])
+            return
         if (
             options.document in (None, "line")
             and options.encoding in (None, "utf-8")

@@ -1,0 +1,193 @@
+"""The cleaner. Its rules are functions of plain text, of two kinds.
+
+Repairs may need a whole document, but few documents need them: a compiled pass finds those that might.
+Word rules change most documents, but never look past white space: each distinct piece is rewritten once.
+"""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, AnyStr
+
+import regex
+
+from nlpkit.text import markup, patterns, repair
+from nlpkit.text.clean_options import Action, CleanOptions
+
+if TYPE_CHECKING:
+    from nlpkit.runtime.strings import Strings
+    from nlpkit.text.scan import Memo
+    from nlpkit.text.triage import Triage
+
+Rule = Callable[[str], str]
+
+SMALL_BYTES = 200_000  # less than this is cleaned sooner than the compiled code loads
+_MAX_ROUNDS = 12  # one rule can expose work for another; only text built for the purpose goes deeper
+
+_URL_SIGN = regex.compile(r"/(?<=:/|\.[a-z]{2,3}/)")
+_PUNCTUATION = r"\p{P}(?<!\p{L}\p{M}*['’](?=\p{L})|\d[.,:٫٬](?=\d))\p{P}*+"
+
+
+class Cleaner:
+    """Cleans lines of UTF-8 text. Threads may share it."""
+
+    def __init__(self, options: CleanOptions) -> None:
+        self.options = options
+        self._repairs = _repairs(options)
+        self._word_rules = _word_rules(options)
+        self._substitutions = [
+            _substitution(*pair, spared=[patterns.MASK]) for pair in options.substitutions()
+        ]
+
+    def clean_document(self, text: str) -> str:
+        """The definition of cleaning. `clean_lines` gives the same, faster."""
+        text = self._finish(self.first_pass(text), self._rewrite_document, self.repair)
+        return text.replace(markup.GUARD, "")
+
+    def clean_lines(self, lines: bytes, apply: "Callable[[CleanOptions, bool, bytes], bytes]") -> bytes:
+        """Clean a block. `apply` is `repair_lines`, or something that runs it elsewhere."""
+        if len(lines) < SMALL_BYTES:
+            return _each_line(self.clean_document, lines)
+        repair_some = partial(self._triage.rewrite, partial(apply, self.options, False))
+        lines = apply(self.options, True, lines) if self._substitutions else repair_some(lines)
+        return self._finish(lines, self._rewrite_lines, repair_some).replace(markup.GUARD.encode(), b"")
+
+    def repair(self, text: str) -> str:
+        return _settle(self._repairs, text)
+
+    def first_pass(self, text: str) -> str:
+        """Repair, and apply the user's patterns just once: one such as `^\\w+` would match forever."""
+        text = self.repair(text)
+        for substitution in self._substitutions:
+            text = self.repair(substitution(text))
+        return text
+
+    def _finish(
+        self, text: AnyStr, rewrite: Callable[[AnyStr], AnyStr], repair: Callable[[AnyStr], AnyStr]
+    ) -> AnyStr:
+        for _ in range(_MAX_ROUNDS if self._word_rules else 0):
+            rewritten = rewrite(text)
+            if (text := repair(rewritten)) == rewritten:
+                break
+        return text
+
+    def _rewrite_document(self, text: str) -> str:
+        return _collapse_spaces(_settle(self._word_rules, text))
+
+    def _rewrite_lines(self, lines: bytes) -> bytes:
+        from nlpkit.text.scan import scan
+
+        pieces = scan(lines)
+        return pieces.join(self._rewritten(pieces.words))
+
+    @cached_property
+    def _rewritten(self) -> "Memo":
+        from nlpkit.runtime.strings import Strings
+        from nlpkit.text.scan import Memo, scan
+
+        def rewrite(pieces: "Strings") -> "Strings":
+            text = _settle(self._word_rules, str(pieces.data.data, "utf-8"))
+            return Strings.from_lines(scan(text.encode()).join())
+
+        return Memo(rewrite)
+
+    @cached_property
+    def _triage(self) -> "Triage":
+        from nlpkit.text.triage import Triage
+
+        return Triage(self.options)
+
+
+def _settle(rules: Sequence[Rule], text: str) -> str:
+    """Apply the rules until nothing changes, so that cleaning twice equals cleaning once."""
+    resting = 0
+    for step in range(_MAX_ROUNDS * len(rules)):
+        changed = rules[step % len(rules)](text)
+        resting = resting + 1 if changed == text else 0
+        text = changed
+        if resting == len(rules):
+            break
+    return text
+
+
+def _repairs(options: CleanOptions) -> list[Rule]:
+    rules: list[Rule] = [markup.strip_tags, markup.decode_entities, repair.fix_mojibake]
+    if options.fix_ocr:
+        rules.append(repair.fix_ocr)
+    rules += [repair.drop_invisible, partial(unicodedata.normalize, "NFKC" if options.nfkc else "NFC")]
+    rules.append(_collapse_spaces)
+    if options.urls != "keep":
+        replace_urls = _substitution(patterns.URL, _replacement(options.urls, "<URL>"))
+        rules.append(lambda text: replace_urls(text) if _may_hold_url(text) else text)
+    if options.phones != "keep":
+        rules.append(_substitution(patterns.PHONE, _replacement(options.phones, "<PHONE>")))
+    return rules
+
+
+def _word_rules(options: CleanOptions) -> list[Rule]:
+    kept_whole = [patterns.MASK, patterns.EMAIL, *([patterns.URL] if options.urls == "keep" else [])]
+    rules: list[Rule] = []
+    if options.emails != "keep":
+        rules.append(_substitution(patterns.EMAIL, _replacement(options.emails, "<EMAIL>")))
+    if options.handles != "keep":
+        rules.append(_substitution(patterns.HANDLE, _replacement(options.handles, "<HANDLE>"), kept_whole))
+    if options.emoji != "keep":
+        rules.append(_substitution(patterns.EMOJI, _replacement(options.emoji, "<EMOJI>") or " "))
+    kept_whole.append(patterns.EMOJI)
+    if options.numbers != "keep":
+        rules.append(_substitution(patterns.NUMBER, _replacement(options.numbers, "<NUMBER>"), kept_whole))
+    if options.normalize_arabic:
+        rules.append(repair.normalize_arabic)
+    if options.strip_accents:
+        rules.append(repair.strip_accents)
+    if options.drop_punct:
+        rules.append(_substitution(_PUNCTUATION, " ", kept_whole))
+    if options.lowercase:
+        rules.append(partial(_lowercase, regex.compile(f"({patterns.MASK})")))
+    return rules
+
+
+def _replacement(action: Action, mask: str) -> str:
+    return mask if action == "mask" else ""
+
+
+def _substitution(pattern: str, replacement: str, spared: Sequence[str] = ()) -> Rule:
+    substitute = partial(regex.compile(pattern).sub, replacement)
+    return partial(_between, regex.compile(f"({'|'.join(spared)})"), substitute) if spared else substitute
+
+
+def _between(spared: regex.Pattern[str], rule: Rule, text: str) -> str:
+    parts = spared.split(text)
+    parts[::2] = map(rule, parts[::2])
+    return "".join(parts)
+
+
+def _lowercase(masks: regex.Pattern[str], text: str) -> str:
+    return _between(masks, lambda part: part.replace("İ", "i").lower(), text)
+
+
+def _may_hold_url(text: str) -> bool:
+    return ("/" in text and _URL_SIGN.search(text) is not None) or "w." in text or "W." in text
+
+
+def _collapse_spaces(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _each_line(rule: Rule, lines: bytes) -> bytes:
+    return "\n".join([*map(rule, lines.decode().split("\n")[:-1]), ""]).encode()
+
+
+@lru_cache(maxsize=4)
+def cleaner_for(options: CleanOptions) -> Cleaner:
+    """This process's cleaner for the options, so that its shards share what it has learnt."""
+    return Cleaner(options)
+
+
+def repair_lines(options: CleanOptions, is_first_pass: bool, lines: bytes) -> bytes:
+    cleaner = cleaner_for(options)
+    return _each_line(cleaner.first_pass if is_first_pass else cleaner.repair, lines)
+
+
+def clean_lines(options: CleanOptions, lines: bytes) -> bytes:
+    return cleaner_for(options).clean_lines(lines, repair_lines)

@@ -1,0 +1,107 @@
+"""Repairs to a document's characters: mojibake, invisible characters, accents, OCR and Arabic spelling."""
+
+import re
+import unicodedata
+from functools import cache, partial
+
+import regex
+
+
+def _high_half(start: int, end: int, *encodings: str) -> str:
+    return "".join(bytes(range(start, end)).decode(encoding, "ignore") for encoding in encodings)
+
+
+# UTF-8 read as a one-byte encoding shows as a lead character and then a follower.
+MOJIBAKE_LEADS = "[Â-ôРСвβΞΟ√‚Γ├]"
+MOJIBAKE_FOLLOWERS = f"[{_high_half(0x80, 0xC0, 'latin-1', 'cp1252', 'cp1251')}ÄÇ∂≠≤≥ø⌐\ufffd]"
+# These are signs of it on their own: Windows quotes read as Latin-1, and leads whose follower became a space.
+MOJIBAKE_SIGNS = r"[\x80-\x84\x86-\x9fÂÃ]"
+_MOJIBAKE = re.compile(f"{MOJIBAKE_SIGNS}|{MOJIBAKE_LEADS}{MOJIBAKE_FOLLOWERS}")
+
+# Joiners and variation selectors are spelling, and stay.
+INVISIBLE = r"[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+_INVISIBLE = re.compile(INVISIBLE)
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")
+# In Thai, Lao, Burmese and Khmer a zero-width space is the only mark between two words.
+_WORD_BREAK = re.compile(r"(?<=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff])\u200b")
+
+OCR_SIGNS = r"[\ufb00-\ufb06ſ]"
+_LIGATURE = re.compile(OCR_SIGNS)
+_BROKEN_WORD = regex.compile(r"(?<![\p{L}\p{M}])([\p{L}\p{M}]++)([-\u2010\xad¬])[ \t\r]*+\v\s*+(?=(\p{L}++))")
+_COMPOUND = regex.compile(r"(?<!\p{L})(\p{L}++)-(?=(\p{L}++))")
+
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff]+")
+_STROKED = dict(zip("øØłŁđĐħĦ", "oOlLdDhH", strict=True))  # Unicode does not decompose these
+
+_ARABIC_MARKS = re.compile(
+    r"[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed]+"
+)
+_ARABIC_SHAPES = re.compile(r"[\ufb50-\ufdef\ufe70-\ufefc]+")
+_ARABIC_VARIANTS = dict(zip("أإآٱىیةک", "ااااييهك", strict=True))
+
+
+def fix_mojibake(text: str) -> str:
+    if text.isascii() or not _MOJIBAKE.search(text):
+        return text
+    import ftfy
+
+    return ftfy.fix_encoding(text)
+
+
+def drop_invisible(text: str) -> str:
+    if text.isprintable():
+        return text
+    if "\x1b" in text:
+        text = _TERMINAL_CODE.sub("", text)
+    if "\u200b" in text:
+        text = _WORD_BREAK.sub(" ", text)
+    return _INVISIBLE.sub("", text)
+
+
+def fix_ocr(text: str) -> str:
+    """Undo ligatures, and join the words that line ends broke."""
+    text = _LIGATURE.sub(_compatible, text)
+    if "\v" not in text:
+        return text
+    compounds = cache(lambda: set(_COMPOUND.findall(text.lower())))
+
+    def join(broken: regex.Match[str]) -> str:
+        left, hyphen, right = broken.groups()
+        is_spelling = hyphen in "-\u2010" and (
+            (right[0].isupper() and not left.isupper())
+            or (left.lower(), right.lower()) in compounds()
+            or _is_english_compound(left, right)
+        )
+        return left + hyphen if is_spelling else left
+
+    return _BROKEN_WORD.sub(join, text)
+
+
+def _is_english_compound(left: str, right: str) -> bool:
+    import simplemma
+
+    is_word = partial(simplemma.is_known, lang="en")
+    return min(len(left), len(right)) > 3 and not is_word(left + right) and is_word(left) and is_word(right)
+
+
+def strip_accents(text: str) -> str:
+    """In other scripts a mark makes another letter, as in й and ガ, so it stays."""
+    if text.isascii():
+        return text
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", _replace_each(bare, _STROKED))
+
+
+def normalize_arabic(text: str) -> str:
+    return _replace_each(_ARABIC_MARKS.sub("", _ARABIC_SHAPES.sub(_compatible, text)), _ARABIC_VARIANTS)
+
+
+def _compatible(match: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", match[0])
+
+
+def _replace_each(text: str, replacements: dict[str, str]) -> str:
+    # For a few characters this is many times faster than `str.translate`.
+    for old, new in replacements.items():
+        text = text.replace(old, new)
+    return text
