@@ -11,11 +11,11 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
@@ -96,10 +96,13 @@ def _write_member(archive: zipfile.ZipFile, name: str, array: np.ndarray | Chunk
 class Artifact:
     """An opened container. Its arrays are read-only views of the file, checked as they are asked for."""
 
-    def __init__(self, path: PathLike, *kinds: str) -> None:
-        """Open `path`, which must hold one of `kinds` if any is given."""
+    def __init__(self, path: PathLike, *kinds: str, stream: BinaryIO | None = None) -> None:
+        """Open `path`, which must hold one of `kinds` if any is given.
+
+        A caller that has peeked at the file passes its `stream`, since a pipe cannot be opened twice.
+        """
         self.name = display_name(path)
-        with open_input(path) as stream:
+        with open_input(path) if stream is None else nullcontext(stream) as stream:
             if stream.peek(4)[:4] != ZIP_MAGIC:  # type: ignore[attr-defined]
                 raise NlpkitError(f"{self.name} is not an .npz file.")
             mappable = type(stream) is io.BufferedReader and Path(path).is_file()

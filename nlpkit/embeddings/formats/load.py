@@ -1,0 +1,117 @@
+"""Tell a vector file's format from its content, and read it."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import BinaryIO
+
+from nlpkit.embeddings.formats.npz import KIND, unpack_vectors
+from nlpkit.embeddings.formats.rows import Rows, first_non_finite
+from nlpkit.embeddings.vectors import WordVectors
+from nlpkit.io.container import ZIP_MAGIC, Artifact
+from nlpkit.io.output import PathLike
+from nlpkit.io.streams import decode_lines, display_name, open_input
+from nlpkit.runtime.errors import NlpkitError, UsageError
+
+_CHUNK_BYTES = 2 << 20
+_HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})[ \t\r]*(?:\n|\Z)")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_PICKLE = re.compile(rb"\x80[\x02-\x05]")
+
+
+def load_vectors(path: PathLike, limit: int | None = None, lazy: bool = False) -> WordVectors:
+    """Read a vector file, or only its first `limit` words.
+
+    `lazy` leaves an `.npz` file's matrices unchecked, so that only the rows in use are read.
+    """
+    return read_vectors(path, limit, lazy)[1]
+
+
+def read_vectors(path: PathLike, limit: int | None = None, lazy: bool = False) -> tuple[str, WordVectors]:
+    """The name of the file's format, and its vectors."""
+    if limit is not None and limit < 1:
+        raise UsageError(f"--limit: must be at least 1, not {limit}.")
+    with open_input(path) as stream:
+        if stream.peek(4)[:4] != ZIP_MAGIC:  # type: ignore[attr-defined]
+            return read_outside_format(stream, display_name(path), limit)
+        artifact = Artifact(path, KIND, stream=stream)
+    return "nlpkit .npz", vectors_in(artifact, limit, lazy)
+
+
+def vectors_in(artifact: Artifact, limit: int | None = None, lazy: bool = False) -> WordVectors:
+    vectors = unpack_vectors(artifact, limit, lazy)
+    if not lazy and (row := first_non_finite(vectors.matrix)) is not None:
+        raise artifact.damaged(f"the vector of {vectors.words[row]!r} is not finite")
+    return vectors
+
+
+def read_outside_format(stream: BinaryIO, name: str, limit: int | None) -> tuple[str, WordVectors]:
+    from nlpkit.embeddings.formats.fasttext import is_fasttext, read_fasttext
+
+    head = stream.read(_CHUNK_BYTES)
+    if is_fasttext(head):
+        return "fastText binary", read_fasttext(head, stream, name, limit)
+    chunks: Iterator[bytes] = iter(partial(stream.read, _CHUNK_BYTES), b"")
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        chunks = decode_lines(chain([head], chunks), name)
+        head = next(chunks, b"")
+    format, rows = _read_rows(head.removeprefix(codecs.BOM_UTF8), chunks, name, limit)
+    return format, WordVectors(*rows.finish())
+
+
+def _read_rows(head: bytes, chunks: Iterator[bytes], name: str, limit: int | None) -> tuple[str, Rows]:
+    header = _HEADER.match(head)
+    if header:
+        rows, body = Rows(name, int(header[2]), int(header[1]), limit), head[header.end() :]
+        if _is_binary(body, rows.dim):
+            from nlpkit.embeddings.formats.binary import read_binary
+
+            read_binary(chain([body], chunks), rows)
+            return "word2vec binary", rows
+
+    from nlpkit.embeddings.formats.text import count_numbers, read_text
+
+    if header:
+        read_text(chain([body], chunks), rows, header[0].count(b"\n"))
+        return "word2vec text", rows
+    line = _first_line(head)
+    if b"\r" in line.rstrip() or b"\0" in line or not (dim := count_numbers(line)):
+        raise NlpkitError(_not_vectors(head, name))
+    rows = Rows(name, dim, None, limit)
+    read_text(chain([head], chunks), rows, 0)
+    return "GloVe text", rows
+
+
+def _first_line(data: bytes) -> bytes:
+    return data.lstrip().partition(b"\n")[0]
+
+
+def _is_binary(body: bytes, dim: int) -> bool:
+    """Whether what follows the first word is raw float32 values. A faulty text row must count as text."""
+    fields = _first_line(body).split()
+    if len(fields) > dim and not b"".join(fields[-dim:]).strip(b"0123456789+-.eE"):
+        return False
+    values = body.partition(b" ")[2][: max(4 * dim, 64)]
+    not_utf8 = "\ufffd" in codecs.getincrementaldecoder("utf-8")("replace").decode(values)
+    return not_utf8 or _CONTROL_BYTE.search(values) is not None
+
+
+def _not_vectors(head: bytes, name: str) -> str:
+    line = _first_line(head)
+    if not line:
+        return f"{name} is empty."
+    if _PICKLE.match(head):
+        return (
+            f"{name} is a Python pickle, such as gensim's save() writes, and loading one can run any code. "
+            "Export it with save_word2vec_format()."
+        )
+    if _CONTROL_BYTE.search(head[:4096]):
+        return f"{name} is binary data in none of the vector formats: word2vec, fastText or nlpkit's .npz."
+    if b"\r" in line.rstrip():
+        return f"{name} has only \\r line ends. Convert them, for example with: tr '\\r' '\\n'"
+    return (
+        f"{name} does not hold word vectors. Its first line should be 'ROWS DIMENSIONS', or a word and its "
+        f"numbers with spaces or tabs between them, but it starts {line[:60].decode(errors='replace')!r}."
+    )
