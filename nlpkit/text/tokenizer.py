@@ -1,13 +1,25 @@
 """The one tokenizer: the compiled scan, with the rules applied once to each distinct piece."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
+import regex
+
+from nlpkit.runtime.progress import log
 from nlpkit.runtime.strings import Strings
+from nlpkit.text.languages import lower_case
 from nlpkit.text.options import TextOptions
+from nlpkit.text.rules import UNSPACED, WordRules, is_word
 from nlpkit.text.scan import Memo, Scan, scan
+from nlpkit.text.segmenters import SEGMENTED_LANGUAGES
+from nlpkit.text.shapes import ShapeCutter
+from nlpkit.text.word_forms import WordForms
 
-_TOKEN = re.compile(r"\w+|\S")
+Span = tuple[str, int, int]
+
+_PIECE = re.compile(r"[^ \t-\r]+")
+_UNSPACED = regex.compile(UNSPACED, regex.V1)
+_SAMPLE_BYTES = 600
 
 
 class Tokenizer:
@@ -15,10 +27,16 @@ class Tokenizer:
 
     def __init__(self, options: TextOptions) -> None:
         self.options = options
-        self._tokens_of = Memo(self._apply_rules)
+        self._rules = WordRules(options.lang, options.abbreviations or ())
+        self._word_forms = WordForms(options) if options.word_changes() else None
+        self._spans_of = lru_cache(1 << 17)(self._piece_spans)
+        self._tokens_of = Memo(self._tokenize_pieces)
+        self._forms_of = Memo(self._final_forms)
+        self._may_advise = options.lang not in SEGMENTED_LANGUAGES and not options.tokenized
 
     def scan(self, lines: bytes) -> Scan:
         """Each line's tokens, as numbers."""
+        self._advise_segmenter(lines)
         pieces = scan(lines)
         if self.options.tokenized:
             return pieces
@@ -26,23 +44,73 @@ class Tokenizer:
 
     def text(self, lines: bytes) -> bytes:
         """Each line's tokens, joined by spaces."""
+        self._advise_segmenter(lines)
         pieces = scan(lines)
         return pieces.join(None if self.options.tokenized else self._tokens_of(pieces.words))
 
     def tokens(self, text: str) -> list[str]:
         """The tokens of one short text, such as a query."""
-        return [token.decode() for token in self.text(text.encode() + b"\n").split()]
+        return [token for token, _, _ in self.spans(text)]
 
-    def _apply_rules(self, pieces: Strings) -> Strings:
+    def spans(self, text: str) -> list[Span]:
+        """Each token, with the start and end of the characters of `text` that it was made from."""
+        spans = []
+        for piece in _PIECE.finditer(text):
+            at = piece.start()
+            for token, start, end in self._spans_of(piece[0]):
+                spans.append((token, at + start, at + end))
+        return spans
+
+    def _piece_spans(self, piece: str) -> list[Span]:
+        if self.options.tokenized:
+            return [(piece, 0, len(piece))]
+        places = self._kept_spans(piece)
+        tokens = [piece[start:end] for start, end in places]
+        if self.options.lowercase:
+            tokens = [lower_case(token, self.options.lang) for token in tokens]
+        if self._word_forms is not None:
+            tokens = self._word_forms(tokens)
+        return [(token, start, end) for token, (start, end) in zip(tokens, places, strict=True) if token]
+
+    def _kept_spans(self, piece: str) -> list[tuple[int, int]]:
+        spans = self._rules.spans(piece)
+        if not self.options.drop_punct:
+            return spans
+        # An initial loses its period, so that "vitamin C." and "vitamin C" count as the same words.
+        return [
+            (start, end - (piece[start + 1 : end] == "."))
+            for start, end in spans
+            if is_word(piece[start:end])
+        ]
+
+    @cached_property
+    def _cut(self) -> ShapeCutter:
+        return ShapeCutter(self._kept_spans, self._rules.known_words())
+
+    def _tokenize_pieces(self, pieces: Strings) -> Strings:
         """For each piece of text between spaces, its finished tokens joined by spaces."""
-        lines = []
-        for piece in pieces.tolist():
-            tokens = [piece] if piece.isalpha() else _TOKEN.findall(piece)
-            if self.options.drop_punct:
-                tokens = [token for token in tokens if token[0].isalnum()]
-            line = " ".join(tokens)
-            lines.append(line.lower() if self.options.lowercase else line)
-        return Strings.from_list(lines)
+        lines = self._cut(pieces)
+        if self.options.lowercase:
+            lines = lower_case(lines.decode(), self.options.lang).encode()
+        if self._word_forms is not None:
+            tokens = scan(lines)
+            lines = tokens.join(self._forms_of(tokens.words))
+        return Strings.from_lines(lines)
+
+    def _final_forms(self, tokens: Strings) -> Strings:
+        assert self._word_forms is not None
+        return Strings.from_list(self._word_forms(tokens.tolist()))
+
+    def _advise_segmenter(self, lines: bytes) -> None:
+        if not self._may_advise:
+            return
+        sample = lines[:_SAMPLE_BYTES].decode(errors="ignore")
+        if 2 * len(_UNSPACED.findall(sample)) > len(sample):
+            self._may_advise = False
+            log.info(
+                "This script is written without spaces. To get words, name a segmenter with "
+                f"--lang {'|'.join(SEGMENTED_LANGUAGES)}; or use character n-grams."
+            )
 
 
 @lru_cache(maxsize=4)
