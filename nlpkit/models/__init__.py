@@ -1,0 +1,1 @@
+"""Classifiers, clustering, taggers and n-gram language models."""

@@ -1,0 +1,1 @@
+"""Taggers for parts of speech and named entities."""
