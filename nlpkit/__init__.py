@@ -8,6 +8,9 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "NlpkitError": "runtime.errors",
     "UsageError": "runtime.errors",
+    "vectorize": "api.features",
+    "load_matrix": "features.matrix",
+    "run": "api.pipelines",
     "tokenize": "api.tokens",
     "train_embeddings": "api.training",
 }

@@ -2,15 +2,14 @@
 
 import gc
 import importlib
-import os
 import signal
 import sys
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 from nlpkit import __version__
-from nlpkit.runtime.errors import NlpkitError, did_you_mean
+from nlpkit.runtime.errors import NlpkitError, describe, did_you_mean
 
 # A command's module is imported only when it runs, so its summary lives here.
 COMMANDS = {
@@ -18,8 +17,14 @@ COMMANDS = {
         "clean": "Strip markup and noise, and repair broken text.",
         "tokenize": "Split text into words, sentences, characters or subwords.",
     },
+    "Features and analysis": {
+        "vectorize": "Turn documents into a matrix: counts, TF-IDF, BM25, LSA and more.",
+    },
     "Word vectors": {
         "train-embeddings": "Train word vectors: Word2Vec, fastText, GloVe or SVD.",
+    },
+    "Files and pipelines": {
+        "run": "Run a YAML pipeline, skipping the steps that are up to date.",
     },
 }
 SUMMARIES = {name: summary for section in COMMANDS.values() for name, summary in section.items()}
@@ -51,7 +56,9 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            from nlpkit.io.output import discard_stdout
+
+            discard_stdout()
             ctx.exit(0)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
@@ -63,11 +70,6 @@ def app() -> None:
     """From raw text to clean tokens, feature matrices, word vectors and models."""
 
 
-def _fail(message: object, status: int = 1) -> NoReturn:
-    click.echo(f"Error: {message}", err=True)
-    sys.exit(status)
-
-
 def main() -> None:
     # Commands make many objects and few cycles; the default threshold slows imports by a fifth.
     gc.set_threshold(200_000)
@@ -77,11 +79,8 @@ def main() -> None:
             signal.signal(ending, lambda number, frame: sys.exit(128 + number))
     try:
         app(prog_name="nlpkit")
-    except NlpkitError as error:
-        _fail(error, error.exit_status)
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else error.strerror or error)
-    except MemoryError as error:
-        _fail(f"Out of memory. {error}".strip())
+    except (NlpkitError, OSError, MemoryError) as error:
+        click.echo(f"Error: {describe(error)}", err=True)
+        sys.exit(getattr(error, "exit_status", 1))
     finally:
         gc.freeze()  # spares the exit a collection of every imported object

@@ -37,7 +37,11 @@ def _json_line(columns: Sequence[str], row: Row) -> str:
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.2e}"
-    return "" if value is None else _CONTROLS.sub(" ", str(value))
+    return "" if value is None else printable(str(value))
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
 
 
 def _width(text: str) -> int:

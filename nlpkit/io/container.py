@@ -127,8 +127,11 @@ class Artifact:
     def __contains__(self, name: str) -> bool:
         return f"{name}.npy" in self._members
 
+    def __iter__(self) -> Iterator[str]:
+        return (name.removesuffix(".npy") for name in self._members if name.endswith(".npy"))
+
     def array(
-        self, name: str, dtype: DTypeLike, shape: tuple[int | None, ...] = (None,), lazy: bool = False
+        self, name: str, dtype: DTypeLike, shape: tuple[int | None, ...] | None = (None,), lazy: bool = False
     ) -> np.ndarray:
         """A member of this type (which may be abstract, such as `np.integer`) and shape (None: any length).
 
@@ -139,6 +142,7 @@ class Artifact:
             header = io.BytesIO(content[:4096])
             npy.read_magic(header)
             found_shape, fortran_order, found_type = npy.read_array_header_1_0(header)
+            shape = (None,) * len(found_shape) if shape is None else shape
             fits = len(found_shape) == len(shape) and all(
                 found >= 0 and wanted in (None, found)
                 for wanted, found in zip(shape, found_shape, strict=True)

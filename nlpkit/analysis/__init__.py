@@ -1,0 +1,1 @@
+"""Statistics, keywords, search, distances and plots."""

@@ -1,0 +1,115 @@
+"""From the column of the term at each token to rows of counts, and from counts to weights."""
+
+import numpy as np
+
+from nlpkit.features.matrix import SparseRows
+from nlpkit.features.options import VectorizeOptions
+from nlpkit.runtime.jit import kernel
+
+_RAW, _RELATIVE, _LOG, _BINARY, _BM25 = range(5)
+_TF_FORMS = {"raw": _RAW, "relative": _RELATIVE, "log": _LOG, "binary": _BINARY, "bm25": _BM25}
+_NORM_POWERS = {"none": 0, "l1": 1, "l2": 2}
+
+
+def count_rows(columns: list[np.ndarray], offsets: np.ndarray, width: int) -> SparseRows:
+    """`columns` holds, for each n-gram length, the column of the term at each token, or -1."""
+    keys = np.empty(sum(map(len, columns)), np.int64)
+    used = 0
+    for each in columns:
+        used = _add_cell_keys(each, offsets, width, keys, used)
+    # Narrow keys sort twice as fast.
+    keys = keys[:used].astype(np.uint32) if (len(offsets) - 1) * width <= 1 << 32 else keys[:used]
+    keys.sort()
+    return SparseRows(*_count_runs(keys.astype(np.int64, copy=False), len(offsets) - 1, width), width)
+
+
+def inverse_frequencies(frequencies: np.ndarray, documents: int, options: VectorizeOptions) -> np.ndarray:
+    """The IDF of terms that are in `frequencies` of the documents."""
+    if options.method == "bm25":
+        return np.log1p((documents - frequencies + 0.5) / (frequencies + 0.5))
+    if options.idf == "plain":
+        return np.log(documents / np.maximum(frequencies, 1))  # a hash bucket may be empty
+    return np.log((1 + documents) / (1 + frequencies)) + 1
+
+
+def weigh(
+    counts: SparseRows, lengths: np.ndarray, idf: np.ndarray, mean_length: float, options: VectorizeOptions
+) -> SparseRows:
+    """Weigh the counts of documents with these numbers of tokens. The counts are used up."""
+    if options.method in ("count", "binary") and options.norm_form == "none":
+        if options.method == "binary":
+            counts.data[:] = 1
+        return counts
+    factors = idf[:] if options.method in ("tfidf", "bm25", "lsa") else np.empty(0)
+    factors.flags.writeable = False  # as when mapped from a file, so that the kernel compiles once
+    form, power = _TF_FORMS[options.tf_form], _NORM_POWERS[options.norm_form]
+    scales = lengths.astype(np.float64)
+    if form == _BM25:
+        scales = options.k1 * (1 - options.b + options.b * scales / mean_length)
+    values = _weigh(counts.data, counts.indices, counts.indptr, form, scales, factors, power)
+    return SparseRows(values, counts.indices[: len(values)], counts.indptr, counts.columns)
+
+
+@kernel
+def _add_cell_keys(columns: np.ndarray, offsets: np.ndarray, width: int, keys: np.ndarray, used: int) -> int:
+    for row in range(len(offsets) - 1):
+        for i in range(offsets[row], offsets[row + 1]):
+            keys[used] = row * width + columns[i]
+            used += columns[i] >= 0
+    return used
+
+
+@kernel
+def _count_runs(keys: np.ndarray, height: int, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    counts, indices = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+    indptr = np.empty(height + 1, np.int64)
+    indptr[0] = i = cells = run = 0
+    previous = -1
+    for row in range(height):
+        while i < len(keys) and keys[i] < (row + 1) * width:
+            repeated = np.int64(keys[i] == previous)
+            cells += 1 - repeated
+            run = run * repeated + 1
+            counts[cells - 1], indices[cells - 1] = run, keys[i] - row * width
+            previous = keys[i]
+            i += 1
+        indptr[row + 1] = cells
+    return counts[:cells], indices[:cells], indptr
+
+
+@kernel
+def _weigh(
+    counts: np.ndarray,
+    indices: np.ndarray,
+    indptr: np.ndarray,
+    form: int,
+    scales: np.ndarray,
+    idf: np.ndarray,
+    power: int,
+) -> np.ndarray:
+    """The weights that are not zero. `indices` and `indptr` are rewritten to match."""
+    values = np.empty(len(counts), np.float32)
+    start = kept = 0
+    for row in range(len(indptr) - 1):
+        first, total = kept, 0.0
+        for i in range(start, indptr[row + 1]):
+            weight = np.float64(counts[i])
+            if form == _RELATIVE:
+                weight /= scales[row]
+            elif form == _LOG:
+                weight = 1 + np.log(weight)
+            elif form == _BINARY:
+                weight = 1.0
+            elif form == _BM25:
+                weight /= weight + scales[row]
+            if len(idf):
+                weight *= idf[indices[i]]
+            values[kept], indices[kept] = weight, indices[i]
+            kept += weight != 0
+            total += weight * weight if power == 2 else weight
+        if power:
+            scale = 1 / (np.sqrt(total) if power == 2 else total)
+            for i in range(first, kept):
+                values[i] *= scale
+        start, indptr[row + 1] = indptr[row + 1], kept
+    return values[:kept]

@@ -1,0 +1,74 @@
+"""The whole job of `vectorize`: documents in, a matrix out."""
+
+from dataclasses import fields, replace
+
+import numpy as np
+
+from nlpkit.features.matrix import DocumentMatrix
+from nlpkit.features.options import PER_TOKEN_METHODS, VectorizeOptions
+from nlpkit.features.units import characters_in, read_words
+from nlpkit.features.vectorizer import Coverage, Vectorizer
+from nlpkit.io.source import Source
+from nlpkit.runtime.errors import UsageError
+from nlpkit.runtime.progress import log
+from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import Settings, flag_of
+from nlpkit.text.options import WORD_DEFAULTS, TextOptions
+
+_LOW_COVERAGE = 0.5
+
+
+def vectorize_source(
+    source: Source,
+    text: TextOptions,
+    options: VectorizeOptions,
+    resources: Resources,
+    like: Vectorizer | None = None,
+) -> DocumentMatrix:
+    """Fit on the documents, or treat them as `like` treated its own."""
+    if like is None:
+        corpus = read_words(source, text, options.adjacent, resources)
+        vectorizer, rows = Vectorizer.fit_transform(corpus, text, options, resources)
+    else:
+        refuse_changes(options, VectorizeOptions(), like.options)
+        vectorizer, coverage = like, Coverage()
+        corpus = read_words(
+            source, text_for(like.text, text), like.options.adjacent, resources, may_be_blank=True
+        )
+        rows = like.transform(corpus, resources, coverage)
+        report_coverage(coverage)
+    matrix = vectorizer.matrix(rows)
+    if vectorizer.options.method not in PER_TOKEN_METHODS:
+        return matrix
+    offsets = corpus.offsets
+    if vectorizer.options.analyzer == "char":
+        offsets = np.concatenate([[0], np.cumsum(characters_in(corpus))])
+    return replace(matrix, arrays={"offsets": offsets})
+
+
+def refuse_changes(given: Settings, default: Settings, stored: Settings) -> None:
+    """A fitted model's options are final: one that was asked for and differs would go unheeded."""
+    for field in fields(given):
+        if getattr(given, field.name) not in (getattr(default, field.name), getattr(stored, field.name)):
+            off = field.metadata["option"].off
+            flag = f"--{off}" if off and not getattr(given, field.name) else flag_of(field)
+            raise UsageError(f"{flag} differs from the options stored with the fitted matrix. Leave it out.")
+
+
+def text_for(stored: TextOptions, given: TextOptions) -> TextOptions:
+    """How to tokenize new text for a fitted matrix."""
+    if given.tokenized:
+        return given
+    if stored.tokenized:
+        raise UsageError(
+            "The matrix was made with --tokenized. Tokenize the new text alike, and add --tokenized."
+        )
+    refuse_changes(given, TextOptions(**WORD_DEFAULTS), stored)
+    return stored
+
+
+def report_coverage(coverage: Coverage) -> None:
+    if coverage.known < coverage.total:
+        share = coverage.known / coverage.total
+        report = log.warning if share < _LOW_COVERAGE else log.info
+        report(f"The vocabulary covers {share:.1%} of the new text's {coverage.total:,} terms.")
