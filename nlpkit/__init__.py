@@ -8,6 +8,8 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "NlpkitError": "runtime.errors",
     "UsageError": "runtime.errors",
+    "clean": "api.cleaning",
+    "read_documents": "api.cleaning",
     "vectorize": "api.features",
     "load_matrix": "features.matrix",
     "run": "api.pipelines",

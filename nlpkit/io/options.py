@@ -15,11 +15,31 @@ def _codec_name(name: str) -> str:
     return codecs.lookup(name).name
 
 
+Format = Literal["text", "html", "xml", "pdf", "word", "excel", "csv", "tsv", "json", "jsonl", "subtitles"]
+EncodingErrors = Literal["strict", "replace", "skip"]
+
+
 @dataclass(frozen=True)
 class ReadOptions(Settings):
     document: Literal["line", "paragraph", "file"] | None = setting(
-        None, "What one document is. [default: a line of plain text]"
+        None,
+        "What one document is. [default: a line of text, a table's record, a whole page, PDF or Word file]",
+    )
+    field: tuple[str, ...] = setting((), "A table's text column or JSON key. Repeats.", metavar="NAME|NUMBER")
+    header: bool | None = setting(
+        None, "Whether a table starts with column names, where that is not evident.", off="no-header"
+    )
+    sheet: str | None = setting(None, "The sheet of a workbook to read.", metavar="NAME|NUMBER")
+    main_content: bool = setting(False, "Read only a web page's main text, without menus and footers.")
+    format: Format | None = setting(
+        None,
+        "text, html, xml, pdf, word, excel, csv, tsv, json, jsonl or subtitles. [default: by suffix or content]",
+        metavar="FORMAT",
     )
     encoding: str | None = setting(
         None, "Encoding of text with no byte-order mark. [default: utf-8]", parse=_codec_name, metavar="NAME"
     )
+    encoding_errors: EncodingErrors = setting(
+        "strict", "Stop at undecodable bytes, replace them or skip them."
+    )
+    skip_errors: bool = setting(False, "Leave out unreadable files and malformed records, and count them.")

@@ -1,78 +1,27 @@
-"""The one reader: files, folders, stdin or Python strings in, shards of documents out.
+"""The one reader: files, folders, stdin or Python strings in, shards of documents out."""
 
-A shard reads as UTF-8 bytes with one line for each document. A line break inside a document
-becomes `INNER_BREAK`, so lengths and offsets do not change.
-"""
-
-import codecs
-import io
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
+from nlpkit.io.formats.detect import TABLES, format_by_suffix
 from nlpkit.io.options import ReadOptions
-from nlpkit.io.streams import (
-    BLOCK_BYTES,
-    MAX_LINE_BYTES,
-    STDIN,
-    LineError,
-    decode_lines,
-    display_name,
-    open_input,
-    read_chunks,
-)
+from nlpkit.io.reader import EXTRACTED, Reader, is_regular_file, skip_file
+from nlpkit.io.shards import INNER_BREAK, Batch, Block, Shard, blocks_of
+from nlpkit.io.streams import BLOCK_BYTES, STDIN, display_name
+from nlpkit.io.tally import Tally
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.progress import progress
 from nlpkit.runtime.resources import Resources
 
-INNER_BREAK = "\v"
-_BLANK_LINES = re.compile(rb"\n(?:[^\S\n]*\n)+")
+__all__ = ["INNER_BREAK", "Block", "Shard", "Source", "list_files"]
 
 Result = TypeVar("Result")
-
-
-class Shard(Protocol):
-    """Some whole documents, which a worker anywhere can read."""
-
-    def read(self) -> bytes: ...
-
-
-@dataclass(frozen=True)
-class Block:
-    """Documents that have been read already."""
-
-    lines: bytes
-
-    def read(self) -> bytes:
-        return self.lines
-
-
-@dataclass(frozen=True)
-class ByteRange:
-    """Whole lines of an uncompressed UTF-8 file."""
-
-    path: Path  # absolute, for workers in other folders
-    name: str
-    start: int
-    end: int
-
-    def read(self) -> bytes:
-        # Starting at the newline before keeps a U+FEFF here from passing for a byte-order mark.
-        lead = min(self.start, 1)
-        with self.path.open("rb") as file:
-            file.seek(self.start - lead)
-            try:
-                return b"".join(decode_lines([file.read(self.end - self.start + lead)], self.name))[lead:]
-            except LineError as error:
-                file.seek(0)
-                sizes = (min(BLOCK_BYTES, self.start - at) for at in range(0, self.start, BLOCK_BYTES))
-                before = sum(file.read(size).count(b"\n") for size in sizes)
-                raise LineError(self.name, before - lead + error.line, error.problem) from None
 
 
 @dataclass(frozen=True)
@@ -83,6 +32,8 @@ class Source:
     options: ReadOptions = field(default_factory=ReadOptions)
     exclude: tuple[str, ...] = ()  # the job's own outputs, which a folder walk leaves out
     texts: Iterable[str] | None = None
+    plain_document: str = "line"  # a document of plain text, unless the options say
+    escapes_markup: bool = False  # for a reader that strips tags: text from a parser is not markup again
 
     @property
     def name(self) -> str:
@@ -93,15 +44,11 @@ class Source:
     def files(self) -> list[str]:
         """Every file to read, in order."""
         files = [file for path in self.paths for file in list_files(path, self.exclude)]
-        if STDIN in files and sys.stdin.isatty():
+        if self.paths and not files:
+            raise NlpkitError(f"There are no files to read in {self.name}.")
+        if STDIN in files and (sys.stdin is None or sys.stdin.isatty()):
             raise UsageError("No input. Name files or folders, or pipe text in.")
         return files
-
-    def shards(self) -> Iterator[Shard]:
-        if self.texts is not None:
-            yield from _blocks_of(self.texts)
-        for path in self.files():
-            yield from _file_shards(path, self.options)
 
     def map(
         self, task: Callable[[bytes], Result], resources: Resources, processes: bool = False
@@ -109,19 +56,120 @@ class Source:
         """Run `task` on each shard's lines, in parallel, and yield the results in order."""
         from nlpkit.runtime.workers import run_shards
 
+        files, total = self.files(), Tally()
+        shards = self._batches(files, total)
+        is_extracted = any((self.options.format or format_by_suffix(path)) in EXTRACTED for path in files)
+        if (is_extracted or self.options.main_content) and not processes and resources.scheduler is None:
+            # Extraction holds the GIL, so it gets processes even if the task wants threads.
+            shards = map(Block, _counted(run_shards(partial(_run, bytes), shards, resources, True), total))
         with progress("Reading", None, "B") as advance:
-            for size, result in run_shards(partial(_run, task), self.shards(), resources, processes):
-                advance(size)
-                yield result
+            results = run_shards(partial(_run, task), shards, resources, processes)
+            yield from _counted(results, total, advance)
+        self._report(files, total)
+
+    def shards(self) -> Iterator[Shard]:
+        """The shards, already read. `map` is faster, because its workers do the reading."""
+        files, total = self.files(), Tally()
+        yield from (_loaded(shard, total) for shard in self._batches(files, total))
+        self._report(files, total)
+
+    def shards_by_file(self, label_field: str | None = None) -> Iterator[tuple[str, Block]]:
+        """Each shard, already read, with the file that it came from."""
+        files, total = self.files(), Tally()
+        reader = self._reader(files, label_field)
+        for path in files:
+            yield from ((path, _loaded(shard, total)) for shard in _file_shards(reader, path, total))
+        self._report(files, total)
+
+    def labelled(self, label_field: str) -> Iterator[tuple[bytes, list[str]]]:
+        """Each shard's lines, with a label for each line from a table's column; "" for an empty cell."""
+        if self.texts is not None:
+            raise UsageError(f"The given texts are not a table, so they have no column {label_field!r}.")
+        for _, block in self.shards_by_file(str(label_field)):
+            yield block.lines, block.labels or []
 
     def documents(self) -> Iterator[str]:
         for shard in self.shards():
             yield from shard.read().decode().split("\n")[:-1]
 
+    def _reader(self, files: list[str], label_field: str | None = None) -> Reader:
+        has_fields = bool(self.options.field) or label_field is not None or self.options.header is not None
+        # Beside named tables, the other files are what they seem; alone, they must be the tables meant.
+        wants_table = has_fields and not any(format_by_suffix(path) in TABLES for path in files)
+        return Reader(self.options, label_field, wants_table, self.plain_document, self.escapes_markup)
 
-def _run(task: Callable[[bytes], Result], shard: Shard) -> tuple[int, Result]:
-    lines = shard.read()
-    return len(lines), task(lines)
+    def _batches(self, files: list[str], total: Tally) -> Iterator[Shard]:
+        """Shards of a useful size: small files are gathered, but a pipe's text never waits."""
+        if self.texts is not None:
+            yield from blocks_of(self.texts)
+        reader = self._reader(files)
+        held: list[Shard] = []
+        cost = 0
+        for path in files:
+            may_wait = is_regular_file(path)
+            for shard in _file_shards(reader, path, total):
+                held.append(shard)
+                cost += shard.cost
+                if cost >= BLOCK_BYTES or not may_wait:
+                    yield Batch(held)
+                    held, cost = [], 0
+        if held:
+            yield Batch(held)
+
+    def _report(self, files: list[str], total: Tally) -> None:
+        if files and total.skipped_files == len(files):
+            raise NlpkitError(f"Nothing in {self.name} could be read.")
+        total.report()
+
+
+def _file_shards(reader: Reader, path: str, total: Tally) -> Iterator[Shard]:
+    tally = Tally()
+    try:
+        shards = reader.shards(path, tally)
+        if reader.options.skip_errors and is_regular_file(path):
+            shards = _if_sound(shards, partial(reader.shards, path, Tally()))
+        for shard in shards:
+            total.absorb(tally)
+            yield shard
+    except NlpkitError as error:
+        if path == STDIN or Path(path).is_fifo():
+            raise  # what a pipe gave before its fault cannot be taken back
+        tally = Tally()
+        skip_file(error, reader.options, tally)
+    total.absorb(tally)
+
+
+def _if_sound(shards: Iterator[Shard], read_again: Callable[[], Iterator[Shard]]) -> Iterator[Shard]:
+    """A file is skipped whole or not at all, so one of several shards is first read through."""
+    first = next(shards, None)
+    second = next(shards, None)
+    if second is not None:
+        for shard in read_again():
+            shard.read()
+    return chain(filter(None, [first, second]), shards)
+
+
+def _run(task: Callable[[bytes], Result], shard: Shard) -> tuple[Result, int, Tally]:
+    tally = Tally()
+    lines = shard.load(tally)
+    return task(lines), len(lines), tally
+
+
+def _counted(
+    results: Iterable[tuple[Result, int, Tally]], total: Tally, advance: Callable[[int], object] = int
+) -> Iterator[Result]:
+    for result, size, tally in results:
+        total.absorb(tally)
+        advance(size)
+        yield result
+
+
+def _loaded(shard: Shard, total: Tally) -> Block:
+    if isinstance(shard, Block):
+        return shard
+    lines, _, tally = _run(bytes, shard)
+    total.absorb(tally)
+    return Block(lines)
 
 
 def list_files(path: str, exclude: Iterable[str] = ()) -> list[str]:
@@ -135,82 +183,19 @@ def list_files(path: str, exclude: Iterable[str] = ()) -> list[str]:
     def walk(folder: str, real_folder: str, ancestors: frozenset[str]) -> Iterator[str]:
         for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
             real = os.path.realpath(entry) if entry.is_symlink() else real_folder + os.sep + entry.name
-            if entry.name.startswith(".") or real in excluded or real in ancestors:
+            if _is_hidden(entry.name) or real in excluded or real in ancestors:
                 continue
             if entry.is_dir():
                 yield from walk(entry.path, real, ancestors | {real})
-            else:
+            elif (
+                entry.is_file() or not Path(real).exists()
+            ):  # a FIFO would wait forever; a dead link is named
                 yield entry.path
 
     root = os.path.realpath(path)
     return list(walk(path, root, frozenset([root])))
 
 
-def _blocks_of(documents: Iterable[str]) -> Iterator[Block]:
-    lines: list[str] = []
-    size = 0
-    for document in documents:
-        lines.append(document.replace("\n", INNER_BREAK) + "\n")
-        size += len(document) + 1
-        if size >= BLOCK_BYTES:
-            yield Block("".join(lines).encode())
-            lines, size = [], 0
-    if lines:
-        yield Block("".join(lines).encode())
-
-
-def _file_shards(path: str, options: ReadOptions) -> Iterator[Shard]:
-    name = display_name(path)
-    with open_input(path) as stream:
-        if path.lower().endswith((".html", ".htm")):
-            from nlpkit.io.formats import html
-
-            page = stream.read()
-            lines = decode_lines([page], name, options.encoding or html.declared_encoding(page))
-            yield from _blocks_of([html.visible_text(b"".join(lines).decode())])
-            return
-        if (
-            options.document in (None, "line")
-            and options.encoding in (None, "utf-8")
-            and path != STDIN
-            and type(stream) is io.BufferedReader
-            and Path(path).is_file()
-            and Path(path).stat().st_size > BLOCK_BYTES
-            and stream.peek(2)[:2] not in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        ):
-            yield from _byte_ranges(Path(path).absolute(), name, stream)
-            return
-        blocks = decode_lines(read_chunks(stream), name, options.encoding)
-        if options.document == "file":
-            yield Block(b"".join(blocks).removesuffix(b"\n").replace(b"\n", INNER_BREAK.encode()) + b"\n")
-        else:
-            yield from map(Block, _paragraphs(blocks) if options.document == "paragraph" else blocks)
-
-
-def _byte_ranges(path: Path, name: str, file: io.BufferedReader) -> Iterator[ByteRange]:
-    start, size = 0, path.stat().st_size
-    while start < size:
-        file.seek(start + BLOCK_BYTES)
-        while (part := file.readline(BLOCK_BYTES)) and not part.endswith(b"\n"):
-            if file.tell() - start > MAX_LINE_BYTES + BLOCK_BYTES:
-                raise NlpkitError(f"{name} has a line longer than the limit of 1 GB.")
-        end = min(file.tell(), size)
-        yield ByteRange(path, name, start, end)
-        start = end
-
-
-def _paragraphs(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Join the lines between blank lines."""
-    unfinished: list[bytes] = []
-    for block in blocks:
-        first, *others = _BLANK_LINES.split(b"\n" + block)
-        unfinished.append(first[1:] + b"\n" if others else first[1:])
-        if others:
-            yield _paragraph_lines([b"".join(unfinished), *others[:-1]])
-            unfinished = [others[-1]]
-    yield _paragraph_lines([b"".join(unfinished)])
-
-
-def _paragraph_lines(paragraphs: list[bytes]) -> bytes:
-    stripped = (paragraph.strip(b"\n") for paragraph in paragraphs)
-    return b"".join(each.replace(b"\n", INNER_BREAK.encode()) + b"\n" for each in stripped if each)
+def _is_hidden(name: str) -> bool:
+    """Dot files, and what Windows, macOS and Office hide: lock files and folder settings."""
+    return name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini", "__macosx")

@@ -5,16 +5,23 @@ import os
 import select
 import sys
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, BinaryIO
 
+from nlpkit.io.options import EncodingErrors
+from nlpkit.io.tally import Tally
 from nlpkit.runtime.errors import NlpkitError
 
 STDIN = "-"
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 1 << 30
 _GATHER_SECONDS = 0.05  # how long a pipe may take to fill a block before what has come moves on
+
+# Stands for an undecodable byte until its line is counted. Sound text never decodes to it.
+_BAD_BYTE, _MARKING = "\udc80", "nlpkit-mark"
+codecs.register_error(_MARKING, lambda error: (_BAD_BYTE, error.end))  # type: ignore[attr-defined]
 
 
 class LineError(NlpkitError):
@@ -79,34 +86,72 @@ def read_chunks(stream: Any) -> Iterator[bytes]:
         yield b"".join(parts)
 
 
-def decode_lines(chunks: Iterable[bytes], name: str, encoding: str | None = None) -> Iterator[bytes]:
-    """UTF-8 blocks of whole lines, each line ending in a bare newline."""
+def is_stalled(stream: Any) -> bool:
+    """Whether reading on would wait for a pipe."""
+    return not select.select([stream], [], [], 0)[0]
+
+
+def joined(chunks: Iterable[bytes], name: str) -> bytes:
+    """A file that must be held whole."""
+    parts, size = [], 0
+    for chunk in chunks:
+        parts.append(chunk)
+        if (size := size + len(chunk)) > MAX_LINE_BYTES:
+            raise NlpkitError(f"{name} is larger than the limit of 1 GB for a file that is read whole.")
+    return b"".join(parts)
+
+
+def decode_lines(
+    chunks: Iterable[bytes],
+    name: str,
+    encoding: str | None = None,
+    errors: EncodingErrors = "strict",
+    tally: Tally | None = None,
+) -> Iterator[bytes]:
+    """UTF-8 blocks of whole lines, each line ending in a bare newline. `tally` counts the mended lines."""
     import webencodings
 
     fallback = webencodings.Encoding("fallback", codecs.lookup(encoding or "utf-8"))
     lines_before, unfinished = 0, bytearray()
+
+    def finished(block: bytes) -> bytes:
+        mended = block if errors == "strict" else _mended(block, errors, tally or Tally())
+        return _checked(mended, name, lines_before)
+
     try:
-        for text in webencodings.iter_decode(chunks, fallback, errors="strict")[0]:
-            data = text.encode()
+        for text in webencodings.iter_decode(chunks, fallback, "strict" if errors == "strict" else _MARKING)[
+            0
+        ]:
+            data = text.encode(errors="surrogatepass")
             if end := data.rfind(b"\n") + 1:
                 block = b"".join([unfinished, memoryview(data)[:end]])
-                yield _checked(block, name, lines_before)
+                yield finished(block)
                 lines_before += _count_lines(block)
                 unfinished.clear()
             unfinished += memoryview(data)[end:]
             if len(unfinished) > MAX_LINE_BYTES:
                 raise LineError(name, lines_before + 1, "the line is longer than the limit of 1 GB.")
     except UnicodeDecodeError as error:
-        line = lines_before + error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        line = lines_before + error.object[: error.start].decode(encoding or error.encoding, "replace").count(
+            "\n"
+        )
         problem = (
             f"byte 0x{error.object[error.start]:02x} is not valid {encoding or error.encoding}. "
-            "Give the file's encoding with --encoding, such as cp1252."
+            "Give the file's encoding with --encoding, such as cp1252, or add --encoding-errors replace."
         )
-        raise LineError(name, line, problem) from error
+        raise LineError(name, line + 1, problem) from error
     if lines_before == 0 and b"\r" in unfinished.rstrip():
         raise NlpkitError(f"{name} has only \\r line ends. Convert them, for example with: tr '\\r' '\\n'")
     if unfinished:
-        yield _checked(bytes(unfinished) + b"\n", name, lines_before)
+        yield finished(bytes(unfinished) + b"\n")
+
+
+def _mended(block: bytes, errors: EncodingErrors, tally: Tally) -> bytes:
+    mark = _BAD_BYTE.encode(errors="surrogatepass")
+    if mark not in (block := block.replace(b"\0", mark)):
+        return block
+    tally.mended_lines += sum(mark in line for line in block.split(b"\n"))
+    return block.replace(mark, "\ufffd".encode() if errors == "replace" else b"")
 
 
 def _count_lines(block: bytes) -> int:
@@ -121,8 +166,23 @@ def _checked(block: bytes, name: str, lines_before: int) -> bytes:
     return block.replace(b"\r\n", b"\n") if b"\r" in block else block
 
 
+class LineQueue(Iterator[str]):
+    """The lines of decoded blocks, without their ends. Lines can be put back."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = blocks
+        self.waiting: deque[str] = deque()
+
+    def __next__(self) -> str:
+        while not self.waiting:
+            self.waiting.extend(next(self._blocks).decode().split("\n")[:-1])
+        return self.waiting.popleft()
+
+    def put_back(self, lines: list[str]) -> None:
+        self.waiting.extendleft(reversed(lines))
+
+
 def read_lines(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[str]:
     """The lines of a text file or stdin, without their ends, as they arrive."""
     with open_input(path) as stream:
-        for block in decode_lines(read_chunks(stream), display_name(path), encoding):
-            yield from block.decode().split("\n")[:-1]
+        yield from LineQueue(decode_lines(read_chunks(stream), display_name(path), encoding))

@@ -17,6 +17,17 @@ class UsageError(NlpkitError):
     exit_status = 2
 
 
+def describe(error: Exception) -> str:
+    """The message for an error that is no fault in nlpkit."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return f"Out of memory. {error}".strip() if isinstance(error, MemoryError) else str(error)
+
+
+class MissingExtraError(NlpkitError):
+    """An optional library is not installed. No option skips this."""
+
+
 def did_you_mean(word: str, candidates: Iterable[str]) -> str:
     """A sentence to append to a message, naming close spellings; empty if there are none."""
     import difflib
@@ -30,7 +41,7 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise NlpkitError(
+        raise MissingExtraError(
             f"{purpose} needs the '{extra}' extra ({error.name} is not installed). "
             f"Install it with: pip install 'nlpkit[{extra}]'"
         ) from error

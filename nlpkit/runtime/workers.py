@@ -16,6 +16,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _END: Any = object()
+_WORKER_DIED = "A worker process died; the machine may be out of memory."
+# Ctrl-C reaches the whole process group; the parent alone reports it.
+_IGNORING_INTERRUPTS = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
 
 
 class Workers:
@@ -53,7 +56,7 @@ class Workers:
                 free_places.release()
                 yield result
         except BrokenExecutor as error:
-            raise NlpkitError("A worker process died; the machine may be out of memory.") from error
+            raise NlpkitError(_WORKER_DIED) from error
         finally:
             abandoned.set()
             free_places.release()
@@ -66,14 +69,21 @@ def local_workers(count: int, processes: bool = False) -> Iterator[Workers]:
     if processes and count > 1:
         from loky import ProcessPoolExecutor
 
-        # Ctrl-C reaches the whole process group; the parent alone reports it.
-        executor = ProcessPoolExecutor(
-            count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-        )
+        executor = ProcessPoolExecutor(count, **_IGNORING_INTERRUPTS)
     else:
         executor = ThreadPoolExecutor(count)
     with executor:
         yield Workers(executor, count)
+
+
+def run_in_process(count: int, task: Callable[[], Result]) -> Result:
+    """Let a thread hand plain Python work to one of `count` processes, which start on first use."""
+    from loky import get_reusable_executor
+
+    try:
+        return get_reusable_executor(count, **_IGNORING_INTERRUPTS).submit(task).result()
+    except BrokenExecutor as error:
+        raise NlpkitError(_WORKER_DIED) from error
 
 
 @contextmanager

@@ -187,7 +187,3 @@ def cleaner_for(options: CleanOptions) -> Cleaner:
 def repair_lines(options: CleanOptions, is_first_pass: bool, lines: bytes) -> bytes:
     cleaner = cleaner_for(options)
     return _each_line(cleaner.first_pass if is_first_pass else cleaner.repair, lines)
-
-
-def clean_lines(options: CleanOptions, lines: bytes) -> bytes:
-    return cleaner_for(options).clean_lines(lines, repair_lines)

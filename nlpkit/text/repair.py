@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from functools import cache, partial
 
 import regex
+
+from nlpkit.io.formats.hyphens import join_broken_words
 
 
 def _high_half(start: int, end: int, *encodings: str) -> str:
@@ -27,8 +28,6 @@ _WORD_BREAK = re.compile(r"(?<=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff])\u200b"
 
 OCR_SIGNS = r"[\ufb00-\ufb06ſ]"
 _LIGATURE = re.compile(OCR_SIGNS)
-_BROKEN_WORD = regex.compile(r"(?<![\p{L}\p{M}])([\p{L}\p{M}]++)([-\u2010\xad¬])[ \t\r]*+\v\s*+(?=(\p{L}++))")
-_COMPOUND = regex.compile(r"(?<!\p{L})(\p{L}++)-(?=(\p{L}++))")
 
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff]+")
 _STROKED = dict(zip("øØłŁđĐħĦ", "oOlLdDhH", strict=True))  # Unicode does not decompose these
@@ -61,27 +60,7 @@ def drop_invisible(text: str) -> str:
 def fix_ocr(text: str) -> str:
     """Undo ligatures, and join the words that line ends broke."""
     text = _LIGATURE.sub(_compatible, text)
-    if "\v" not in text:
-        return text
-    compounds = cache(lambda: set(_COMPOUND.findall(text.lower())))
-
-    def join(broken: regex.Match[str]) -> str:
-        left, hyphen, right = broken.groups()
-        is_spelling = hyphen in "-\u2010" and (
-            (right[0].isupper() and not left.isupper())
-            or (left.lower(), right.lower()) in compounds()
-            or _is_english_compound(left, right)
-        )
-        return left + hyphen if is_spelling else left
-
-    return _BROKEN_WORD.sub(join, text)
-
-
-def _is_english_compound(left: str, right: str) -> bool:
-    import simplemma
-
-    is_word = partial(simplemma.is_known, lang="en")
-    return min(len(left), len(right)) > 3 and not is_word(left + right) and is_word(left) and is_word(right)
+    return join_broken_words(text) if "\v" in text else text
 
 
 def strip_accents(text: str) -> str:

@@ -6,8 +6,7 @@ from nlpkit.runtime.errors import import_extra
 
 # These style part of a word or sentence. Every other element separates its text from its neighbours'.
 INLINE_TAGS = frozenset(
-    "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q rb ruby s samp small "
-    "span strike strong sub sup time tt u var wbr".split()
+    ["a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "ins", "kbd", "mark", "nobr", "q", "rb", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"]
 )
 _UNSEEN = "script, style, noscript, template, iframe, noembed, noframes, svg, rt, rp, annotation, [hidden]"
 _CELL_TAGS = ("td", "th")
