@@ -51,10 +51,16 @@ class Command(click.Command):
         self.params.append(click.Option(["-q", "--quiet"], is_flag=True, help="Show no progress or notes."))
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A pipeline's step is invoked within another command, or within a Python program.
+        handlers, propagate, level = log.handlers, log.propagate, log.level
         log.handlers, log.propagate = [_Notes()], False
         log.setLevel(logging.WARNING if ctx.params.pop("quiet") else logging.INFO)
-        check_outputs(paths_of(ctx, written=True), paths_of(ctx, written=False))
-        return super().invoke(ctx)
+        try:
+            check_outputs(paths_of(ctx, written=True), paths_of(ctx, written=False))
+            return super().invoke(ctx)
+        finally:
+            log.handlers, log.propagate = handlers, propagate
+            log.setLevel(level)
 
 
 command = functools.partial(click.command, cls=Command)

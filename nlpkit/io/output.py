@@ -90,6 +90,12 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
         temporary.unlink(missing_ok=True)
 
 
+def discard_stdout() -> None:
+    """After the reader has closed the pipe: let later writes, and the flush at exit, succeed."""
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())
+
+
 def write_blocks(path: PathLike | None, blocks: Iterable[bytes]) -> None:
     """Write a filter's output, passing each block on as soon as it is ready."""
     with open_output(path) as stream:

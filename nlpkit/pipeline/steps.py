@@ -1,0 +1,175 @@
+"""Check a step against its command, and learn from the command's parameters what it reads and writes."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from nlpkit.io.output import STDOUT, check_outputs, is_stream
+from nlpkit.pipeline.config import RESOURCE_KEYS, STEP_KEYS, Draft, Entry
+from nlpkit.pipeline.document import Text
+from nlpkit.runtime.errors import NlpkitError, did_you_mean
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    family: str
+    where: Text
+    command: click.Command
+    arguments: list[str]
+    given: frozenset[str]  # the keys that the file sets
+    settings: dict[str, Any]  # every key that is no path, defaults included
+    reads: dict[str, list[Text]]  # paths, by key
+    writes: dict[str, list[Text]]
+    reads_stdin: bool
+
+    @property
+    def inputs(self) -> list[Text]:
+        return [path for paths in self.reads.values() for path in paths if path.text != STDOUT]
+
+    @property
+    def outputs(self) -> list[Text]:
+        """The files that it writes, without stdout and devices."""
+        return [path for paths in self.writes.values() for path in paths if not is_stream(path.text)]
+
+    def command_line(self, resources: Mapping[str, object]) -> list[str]:
+        """Its arguments, with those of the resources that its command takes and the file leaves open."""
+        keys = [key for key in RESOURCE_KEYS if key in self.settings and key not in self.given]
+        return [f"--{key}={resources[key]}" for key in keys if resources.get(key)] + self.arguments
+
+
+def check_step(draft: Draft, commands: click.Group) -> Step:
+    command = _find_command(draft.command, commands)
+    parameters = [parameter for parameter in command.params if parameter.expose_value]
+    entries = _match_keys(draft, parameters)
+    options, positionals = [], []
+    paths: dict[bool, dict[str, list[Text]]] = {False: {}, True: {}}
+    reads_stdin = False
+    for parameter in parameters:
+        key, entry = key_of(parameter), entries.get(parameter)
+        is_path, is_argument = isinstance(parameter.type, click.Path), isinstance(parameter, click.Argument)
+        if entry is None or not entry.values:
+            if parameter.required or (is_argument and is_path and parameter.nargs == -1):
+                raise draft.command.error(f"step {draft.name!r} needs a value for {key!r}.")
+            # Commands take from stdin what their last argument leaves out.
+            reads_stdin |= parameter.nargs == -1
+            continue
+        values = entry.values
+        if isinstance(parameter.type, click.Path):
+            values = paths[parameter.type.writable][key] = list(map(_located, values))
+            reads_stdin |= not parameter.type.writable and any(is_stream(value.text) for value in values)
+        texts = [value.text for value in values]
+        if parameter.nargs > 0 and not parameter.multiple and len(texts) != parameter.nargs:
+            wanted = "one value" if parameter.nargs == 1 else f"{parameter.nargs} values"
+            raise entry.key.error(f"{key!r} takes {wanted}. To try several in turn, use 'sweep'.")
+        if is_argument:
+            positionals += texts
+        elif getattr(parameter, "is_flag", False):
+            options += _switch(parameter, entry)
+        else:
+            for at in range(0, len(texts), parameter.nargs):
+                options += [f"--{key}", *texts[at : at + parameter.nargs]]
+
+    arguments = [*options, "--", *positionals]
+    parsed = _parse(draft, command, arguments, entries)
+    step = Step(
+        draft.name,
+        draft.family,
+        draft.command,
+        command,
+        arguments,
+        frozenset(key_of(parameter) for parameter, entry in entries.items() if entry.values),
+        {key_of(each): parsed[each.name] for each in parameters if not isinstance(each.type, click.Path)},
+        reads=paths[False],
+        writes=paths[True],
+        reads_stdin=reads_stdin,
+    )
+    try:
+        check_outputs([path.text for path in step.outputs], [path.text for path in step.inputs])
+    except NlpkitError as error:
+        raise type(error)(f"{step.outputs[0].place}: {error}") from None
+    return step
+
+
+def key_of(parameter: click.Parameter) -> str:
+    return _keys_of(parameter)[0]
+
+
+def _keys_of(parameter: click.Parameter) -> list[str]:
+    if isinstance(parameter, click.Argument):
+        shown = re.findall(r"\w+", parameter.metavar or "")
+        return [_spelled(name) for name in [parameter.name or "", *(shown if len(shown) == 1 else [])]]
+    return [flag[2:] for flag in parameter.opts + parameter.secondary_opts if flag.startswith("--")]
+
+
+def _spelled(key: str) -> str:
+    return key.lower().replace("_", "-")
+
+
+def _find_command(name: Text, commands: click.Group) -> click.Command:
+    context = click.Context(commands)
+    names = [each for each in commands.list_commands(context) if each != "run"]
+    if name.text not in names:
+        hint = did_you_mean(name.text, names) or f" A step runs one of: {', '.join(names)}."
+        raise name.error(f"{name.text!r} is not a command that a step can run.{hint}")
+    command = commands.get_command(context, name.text)
+    assert command is not None
+    return command
+
+
+def _match_keys(draft: Draft, parameters: list[click.Parameter]) -> dict[click.Parameter, Entry]:
+    by_key = {key: parameter for parameter in parameters for key in _keys_of(parameter)}
+    entries: dict[click.Parameter, Entry] = {}
+    for entry in draft.entries:
+        key = entry.key
+        if (parameter := by_key.get(_spelled(key.text))) is None:
+            hint = did_you_mean(_spelled(key.text), [*by_key, *STEP_KEYS])
+            hint = hint or f" Its keys are {', '.join(by_key)}."
+            raise key.error(f"{draft.command.text} has no option {key.text!r}.{hint}")
+        if parameter in entries and not entry.overrides:
+            raise key.error(f"{key.text!r} sets the same option as {entries[parameter].key.text!r}.")
+        entries[parameter] = entry
+    return entries
+
+
+def _located(path: Text) -> Text:
+    """The path as seen from the current folder."""
+    if path.text == STDOUT:
+        return path
+    joined = str(Path(path.folder, os.path.expanduser(path.text)))  # noqa: PTH111 (Path's own can raise)
+    # Dropping "folder/.." reads better, but is wrong where the folder is a link.
+    short = os.path.normpath(joined)
+    return Text(short if os.path.realpath(short) == os.path.realpath(joined) else joined, path.place)
+
+
+def _switch(parameter: click.Parameter, entry: Entry) -> list[str]:
+    value, flag = entry.values[0], f"--{_spelled(entry.key.text)}"
+    try:
+        if click.BOOL.convert(value.text, None, None):
+            return [flag]
+    except click.BadParameter:
+        raise value.error(f"{entry.key.text!r} is true or false, not {value.text!r}.") from None
+    return (parameter.secondary_opts if flag in parameter.opts else parameter.opts)[:1]
+
+
+def _parse(
+    draft: Draft, command: click.Command, arguments: list[str], entries: Mapping[click.Parameter, Entry]
+) -> dict[str | None, Any]:
+    """The value of every parameter, after all the checks that need no data."""
+    try:
+        values: dict[Any, Any] = command.make_context(command.name, list(arguments)).params
+        for group, fields, defaults in getattr(command.callback, "settings", []):
+            settings = group(**{**defaults, **{field.name: values[field.name] for field in fields}})
+            values |= {field.name: getattr(settings, field.name) for field in fields}
+        return values
+    except (click.UsageError, NlpkitError) as error:
+        problem = error.format_message() if isinstance(error, click.UsageError) else str(error)
+        places = {f"--{key}": entry for parameter, entry in entries.items() for key in _keys_of(parameter)}
+        blamed = [places[flag] for flag in re.findall(r"--[\w-]+", problem) if flag in places]
+        where = (blamed[0].values or [blamed[0].key])[0] if blamed else draft.command
+        raise where.error(problem) from None
