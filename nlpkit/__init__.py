@@ -15,6 +15,16 @@ _EXPORTS = {
     "run": "api.pipelines",
     "tokenize": "api.tokens",
     "train_embeddings": "api.training",
+    "WordVectors": "api.vectors",
+    "load_vectors": "api.vectors",
+    "save_vectors": "api.vectors",
+    "similar": "api.vectors",
+    "analogy": "api.vectors",
+    "analogies": "api.vectors",
+    "similarity": "api.vectors",
+    "odd_one_out": "api.vectors",
+    "evaluate": "api.artifacts",
+    "info": "api.artifacts",
 }
 __all__ = sorted(_EXPORTS)
 

@@ -22,8 +22,14 @@ COMMANDS = {
     },
     "Word vectors": {
         "train-embeddings": "Train word vectors: Word2Vec, fastText, GloVe or SVD.",
+        "similar": "List the words nearest to a word.",
+        "analogy": "Answer: A is to B as C is to what?",
+        "similarity": "Give the cosine of two words.",
+        "odd-one-out": "Name the word that fits the others least.",
     },
     "Files and pipelines": {
+        "evaluate": "Score word vectors or a model on gold data.",
+        "info": "Describe a vector file, a matrix or a model.",
         "run": "Run a YAML pipeline, skipping the steps that are up to date.",
     },
 }

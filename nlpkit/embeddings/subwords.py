@@ -35,3 +35,11 @@ class Subwords:
         rows = np.searchsorted(self.used, numbers).astype(np.int32)
         rows[self.used.take(rows, mode="clip") != numbers] = -1
         return rows
+
+    def compose(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Vectors for unseen words, the means of their n-grams; and whether each has a trained n-gram."""
+        sums, counts, rows = self.sums([word.encode(errors="surrogateescape") for word in words])
+        trained = rows >= 0 if self.trained is None else (rows >= 0) & self.trained[rows]
+        owners = np.repeat(np.arange(len(words)), counts)
+        known = np.bincount(owners[trained], minlength=len(words)) > 0
+        return (sums / np.maximum(counts, 1)[:, None]).astype(np.float32), known

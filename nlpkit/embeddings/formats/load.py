@@ -21,21 +21,25 @@ _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
 
 
-def load_vectors(path: PathLike, limit: int | None = None, lazy: bool = False) -> WordVectors:
+def load_vectors(
+    path: PathLike, limit: int | None = None, lazy: bool = False, threads: int | None = None
+) -> WordVectors:
     """Read a vector file, or only its first `limit` words.
 
     `lazy` leaves an `.npz` file's matrices unchecked, so that only the rows in use are read.
     """
-    return read_vectors(path, limit, lazy)[1]
+    return read_vectors(path, limit, lazy, threads)[1]
 
 
-def read_vectors(path: PathLike, limit: int | None = None, lazy: bool = False) -> tuple[str, WordVectors]:
+def read_vectors(
+    path: PathLike, limit: int | None = None, lazy: bool = False, threads: int | None = None
+) -> tuple[str, WordVectors]:
     """The name of the file's format, and its vectors."""
     if limit is not None and limit < 1:
         raise UsageError(f"--limit: must be at least 1, not {limit}.")
     with open_input(path) as stream:
         if stream.peek(4)[:4] != ZIP_MAGIC:  # type: ignore[attr-defined]
-            return read_outside_format(stream, display_name(path), limit)
+            return _read_outside_format(stream, display_name(path), limit, threads)
         artifact = Artifact(path, KIND, stream=stream)
     return "nlpkit .npz", vectors_in(artifact, limit, lazy)
 
@@ -47,7 +51,9 @@ def vectors_in(artifact: Artifact, limit: int | None = None, lazy: bool = False)
     return vectors
 
 
-def read_outside_format(stream: BinaryIO, name: str, limit: int | None) -> tuple[str, WordVectors]:
+def _read_outside_format(
+    stream: BinaryIO, name: str, limit: int | None, threads: int | None
+) -> tuple[str, WordVectors]:
     from nlpkit.embeddings.formats.fasttext import is_fasttext, read_fasttext
 
     head = stream.read(_CHUNK_BYTES)
@@ -57,11 +63,13 @@ def read_outside_format(stream: BinaryIO, name: str, limit: int | None) -> tuple
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         chunks = decode_lines(chain([head], chunks), name)
         head = next(chunks, b"")
-    format, rows = _read_rows(head.removeprefix(codecs.BOM_UTF8), chunks, name, limit)
+    format, rows = _read_rows(head.removeprefix(codecs.BOM_UTF8), chunks, name, limit, threads)
     return format, WordVectors(*rows.finish())
 
 
-def _read_rows(head: bytes, chunks: Iterator[bytes], name: str, limit: int | None) -> tuple[str, Rows]:
+def _read_rows(
+    head: bytes, chunks: Iterator[bytes], name: str, limit: int | None, threads: int | None
+) -> tuple[str, Rows]:
     header = _HEADER.match(head)
     if header:
         rows, body = Rows(name, int(header[2]), int(header[1]), limit), head[header.end() :]
@@ -74,13 +82,13 @@ def _read_rows(head: bytes, chunks: Iterator[bytes], name: str, limit: int | Non
     from nlpkit.embeddings.formats.text import count_numbers, read_text
 
     if header:
-        read_text(chain([body], chunks), rows, header[0].count(b"\n"))
+        read_text(chain([body], chunks), rows, header[0].count(b"\n"), threads)
         return "word2vec text", rows
     line = _first_line(head)
     if b"\r" in line.rstrip() or b"\0" in line or not (dim := count_numbers(line)):
         raise NlpkitError(_not_vectors(head, name))
     rows = Rows(name, dim, None, limit)
-    read_text(chain([head], chunks), rows, 0)
+    read_text(chain([head], chunks), rows, 0, threads)
     return "GloVe text", rows
 
 

@@ -48,10 +48,10 @@ def count_numbers(line: bytes) -> int:
     return next((i for i, each in enumerate(fields) if not _NUMBER.fullmatch(each)), len(fields))
 
 
-def read_text(chunks: Iterable[bytes], rows: Rows, lines_before: int) -> None:
+def read_text(chunks: Iterable[bytes], rows: Rows, lines_before: int, threads: int | None) -> None:
     """Add the rows in `chunks`, which begin after `lines_before` lines of the file."""
     spaced: list[bytes] = []
-    with local_workers(Resources().cores) as workers:
+    with local_workers(Resources(threads).cores) as workers:
         blocks = workers.map(partial(_parse_block, rows.dim), _line_blocks(chunks, rows.name))
         with closing(blocks):
             for block in blocks:

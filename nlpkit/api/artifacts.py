@@ -1,0 +1,84 @@
+"""`evaluate` and `info`, which do different work for each kind of file."""
+
+import importlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from nlpkit.embeddings.options import ScoringOptions
+from nlpkit.io.output import PathLike
+from nlpkit.io.streams import display_name, open_input
+from nlpkit.runtime.errors import NlpkitError
+from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from nlpkit.api.arguments import Input
+    from nlpkit.embeddings.vectors import WordVectors
+
+Table = list[dict[str, Any]]
+
+
+class Evaluator(NamedTuple):
+    function: str  # (model path, Source, options, Resources) -> Table
+    options: type[Settings] = Settings
+
+
+# Functions are named as "module:function", so that only the one in use is imported.
+EVALUATORS = {
+    "vectors": Evaluator("embeddings.evaluation:evaluate_vectors", ScoringOptions),
+}
+# Each takes a path and returns a dict. An .npz of any other kind shows its stored settings.
+DESCRIBERS = {
+    "vectors": "embeddings.description:describe_vectors",
+}
+# Kinds that are not .npz files, by how they begin. Whatever is left is read as word vectors.
+SIGNATURES: dict[bytes, str] = {}
+
+
+def named_function(name: str) -> Callable[..., Any]:
+    module, function = name.split(":")
+    return getattr(importlib.import_module(f"nlpkit.{module}"), function)
+
+
+def kind_of(path: PathLike) -> str:
+    from nlpkit.io.container import ZIP_MAGIC, Artifact
+
+    if not Path(path).is_file():
+        return "vectors"  # a pipe can be read only once
+    with open_input(path) as stream:
+        head = stream.read(4096)
+    if head.startswith(ZIP_MAGIC):
+        return Artifact(path).kind
+    start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return next((kind for signature, kind in SIGNATURES.items() if start.startswith(signature)), "vectors")
+
+
+def evaluator_for(path: PathLike) -> Evaluator:
+    if (kind := kind_of(path)) not in EVALUATORS:
+        raise NlpkitError(
+            f"{display_name(path)} is of kind '{kind}'. These can be evaluated: {', '.join(EVALUATORS)}."
+        )
+    return EVALUATORS[kind]
+
+
+def evaluate(model: "PathLike | WordVectors", data: "Input", **options: Any) -> Table:
+    """Score a model on gold data. The rows and the options are those of `nlpkit evaluate`."""
+    from nlpkit.api.arguments import source_and_settings
+
+    evaluator = evaluator_for(model) if isinstance(model, str | os.PathLike) else EVALUATORS["vectors"]
+    return named_function(evaluator.function)(
+        model, *source_and_settings(data, options, evaluator.options, Resources)
+    )
+
+
+def info(path: PathLike) -> dict[str, Any]:
+    """What a file of nlpkit's, or any vector file, holds."""
+    from nlpkit.io.container import Artifact
+
+    kind = kind_of(path)
+    if kind in DESCRIBERS:
+        return {"kind": kind, **named_function(DESCRIBERS[kind])(path)}
+    artifact = Artifact(path)
+    return {"kind": kind, "written_by": f"nlpkit {artifact.nlpkit_version}", **artifact.settings}

@@ -1,0 +1,56 @@
+import dataclasses
+from typing import TYPE_CHECKING
+
+import click
+
+from nlpkit.cli.options import (
+    INPUT_PATH,
+    command,
+    json_option,
+    output_option,
+    settings_options,
+    source_options,
+    threads_option,
+)
+from nlpkit.embeddings.options import ScoringOptions
+from nlpkit.runtime.errors import UsageError
+from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import Settings, flag_of
+
+if TYPE_CHECKING:
+    from nlpkit.io.source import Source
+
+
+@command()
+@click.argument("model", type=INPUT_PATH)
+@source_options
+@settings_options(ScoringOptions, "for_vectors")
+@output_option
+@json_option
+@threads_option
+def evaluate(
+    model: str, source: "Source", output: str | None, as_json: bool, resources: Resources, **groups: Settings
+) -> None:
+    """Score MODEL on the gold data in INPUT. What is measured depends on the kind of model.
+
+    Word vectors are scored on analogies (four words a line) and on word pairs (two words and a rating).
+    The columns are data, section, measure, score, covered, total, correct and overall.
+
+    \b
+    Example:
+      nlpkit evaluate vectors.npz questions-words.txt wordsim353.tsv --restrict 30000
+    """
+    from nlpkit.api.artifacts import evaluator_for, named_function
+    from nlpkit.cli.tables import write_table
+
+    evaluator = evaluator_for(model)
+    options = evaluator.options()
+    for group in groups.values():
+        if type(group) is evaluator.options:
+            options = group
+        elif given := [
+            each for each in dataclasses.fields(group) if getattr(group, each.name) != each.default
+        ]:
+            raise UsageError(f"{flag_of(given[0])} does not apply to the kind of model in {model}.")
+    table = named_function(evaluator.function)(model, source, options, resources)
+    write_table(list(table[0]), [[list(row.values()) for row in table]], output, as_json)
