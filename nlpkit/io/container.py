@@ -109,7 +109,7 @@ class Artifact:
             self._content: Any = (
                 mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if mappable else stream.read()
             )
-            with self._reading():
+            with self.reading():
                 with zipfile.ZipFile(stream if mappable else io.BytesIO(self._content)) as archive:
                     self._members = {member.filename: member for member in archive.infolist()}
                 if MANIFEST not in self._members:
@@ -137,7 +137,7 @@ class Artifact:
 
         `lazy` skips the checksum, so that only the parts in use are ever read.
         """
-        with self._reading():
+        with self.reading():
             content = self._member(f"{name}.npy", verify=not lazy)
             header = io.BytesIO(content[:4096])
             npy.read_magic(header)
@@ -155,7 +155,7 @@ class Artifact:
 
     def words(self, name: str) -> list[str]:
         """A member written by `pack_words`."""
-        with self._reading():
+        with self.reading():
             return str(self.array(name, np.uint8).data, "utf-8").split("\n")[:-1]
 
     def damaged(self, problem: object) -> NlpkitError:
@@ -174,7 +174,8 @@ class Artifact:
         return content
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
+        """Report missing or ill-typed content, in `settings` too, as damage."""
         try:
             yield
         except KeyError as error:

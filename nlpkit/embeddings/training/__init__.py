@@ -1,0 +1,1 @@
+"""The trainers: Word2Vec and fastText, GloVe, and SVD."""

@@ -1,0 +1,177 @@
+"""Everything random about an epoch of Word2Vec or fastText: order, subsampling, windows and noise words.
+
+The corpus is cut into equal chunks, whatever its lines, and the chunks are shuffled. A chunk takes
+context from its neighbours, so every window of a document is trained, however long the document is.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nlpkit.corpus.corpus import Corpus
+from nlpkit.runtime.jit import helper, kernel
+from nlpkit.runtime.random import random_below, random_bits
+
+MIN_CHUNK_TOKENS = 256
+MAX_CHUNKS = 1 << 20
+_MAX_SKIPPED = 200  # for each context word; bounds the search for context under extreme subsampling
+_ALWAYS = 1 << 32
+_LOW_HALF = np.uint64(_ALWAYS - 1)
+
+
+class Batch(NamedTuple):
+    """Word t is predicted from the `left[t]` words before it and the `right[t]` words after it."""
+
+    words: np.ndarray  # int32
+    left: np.ndarray  # int16; with `right`, 0 for a word that only serves as context
+    right: np.ndarray
+    noise: np.ndarray  # int32; word t's k-th noise word is noise[t + k * stride]
+    stride: int
+
+
+@dataclass(frozen=True)
+class Sampler:
+    corpus: Corpus
+    window: int
+    negative: int
+    keep: np.ndarray  # uint64; a word's chance to survive subsampling, out of 2^32
+    alias_table: np.ndarray  # uint64; the high half is the other word, the low half this word's chance
+
+    @classmethod
+    def create(cls, corpus: Corpus, window: int, sample: float, negative: int, power: float) -> "Sampler":
+        weights = corpus.counts.astype(np.float64) ** power
+        keep = (keep_shares(corpus.counts, sample) * _ALWAYS).astype(np.uint64)
+        return cls(corpus, window, negative, keep, _alias_table(weights / weights.mean()))
+
+    @property
+    def chunk_tokens(self) -> int:
+        return max(MIN_CHUNK_TOKENS, -(-len(self.corpus.ids) // MAX_CHUNKS))
+
+    @property
+    def chunk_starts(self) -> np.ndarray:
+        return np.arange(0, len(self.corpus.ids), self.chunk_tokens)
+
+    def batch(self, starts: np.ndarray, key: np.uint64) -> Batch:
+        """The chunks that begin at `starts`. `key` is the epoch's: neighbouring chunks must agree."""
+        ids, offsets = self.corpus.ids, self.corpus.offsets
+        capacity = len(starts) * (self.chunk_tokens + 2 * self.window) + 1
+        words, (left, right) = np.empty(capacity, np.int32), np.zeros((2, capacity), np.int16)
+        documents = np.searchsorted(offsets, starts, "right") - 1
+        size = _plan(
+            ids,
+            offsets,
+            starts,
+            documents,
+            self.chunk_tokens,
+            self.keep,
+            self.window,
+            key,
+            words,
+            left,
+            right,
+        )
+        # Each noise word serves several windows that do not overlap, so it is fetched from memory once.
+        stride = 2 * self.window + 1
+        noise = np.empty(size + self.negative * stride if self.negative else 0, np.int32)
+        _draw(self.alias_table, key, starts[0], noise)
+        return Batch(words[:size], left[:size], right[:size], noise, stride)
+
+
+def keep_shares(counts: np.ndarray, sample: float) -> np.ndarray:
+    """Each word's chance to survive subsampling, by word2vec's formula."""
+    ratio = sample * counts.sum() / counts
+    return np.minimum(np.sqrt(ratio) + ratio, 1.0) if sample else np.ones(len(counts))
+
+
+@helper
+def _is_kept(ids: np.ndarray, position: int, keep: np.ndarray, key: np.uint64) -> bool:
+    return random_bits(key, position) & _LOW_HALF < keep[np.uint32(ids[position])]
+
+
+@helper
+def _context_edge(
+    ids: np.ndarray, position: int, limit: int, step: int, keep: np.ndarray, window: int, key: np.uint64
+) -> int:
+    """Walk from `position` towards `limit` until a window of kept words has been passed."""
+    found = 0
+    for _ in range(_MAX_SKIPPED * window):
+        if position == limit or found == window:
+            break
+        found += _is_kept(ids, position, keep, key)
+        position += step
+    return position
+
+
+@helper
+def _append_kept(
+    ids: np.ndarray, start: int, end: int, keep: np.ndarray, key: np.uint64, words: np.ndarray, size: int
+) -> int:
+    for position in range(start, end):
+        words[size] = ids[position]
+        size += _is_kept(ids, position, keep, key)  # a branch here would be mispredicted all the time
+    return size
+
+
+@kernel
+def _plan(
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    starts: np.ndarray,
+    documents: np.ndarray,
+    chunk_tokens: int,
+    keep: np.ndarray,
+    window: int,
+    key: np.uint64,
+    words: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+) -> int:
+    size = 0
+    for chunk in range(len(starts)):
+        start, document = starts[chunk], documents[chunk]
+        chunk_end = min(start + chunk_tokens, len(ids))
+        while start < chunk_end:
+            end = min(chunk_end, offsets[document + 1])
+            before = _context_edge(ids, start - 1, offsets[document] - 1, -1, keep, window, key) + 1
+            after = _context_edge(ids, end, offsets[document + 1], 1, keep, window, key)
+            first = size
+            first_centre = _append_kept(ids, before, start, keep, key, words, first)
+            centres_end = _append_kept(ids, start, end, keep, key, words, first_centre)
+            size = _append_kept(ids, end, after, keep, key, words, centres_end)
+            for t in range(first_centre, centres_end):
+                # Windows shrink at random, which gives nearer words more weight.
+                reach = 1 + random_below(random_bits(key, start + t - first_centre), window)
+                left[t], right[t] = min(reach, t - first), min(reach, size - 1 - t)
+            start, document = end, document + 1
+    return size
+
+
+@kernel
+def _alias_table(shares: np.ndarray) -> np.ndarray:
+    """Walker's alias table for weights whose mean is 1, which it uses up."""
+    table = np.empty(len(shares), np.uint64)
+    light = np.empty(len(shares), np.int64)
+    light_count = 0
+    for word in range(len(shares)):
+        table[word] = word << 32  # for whichever words rounding leaves over
+        light[light_count] = word
+        light_count += shares[word] < 1
+    for heavy in range(len(shares)):
+        while shares[heavy] >= 1 and light_count:
+            word = light[light_count - 1]
+            table[word] = heavy << 32 | int(shares[word] * _ALWAYS)
+            shares[heavy] -= 1 - shares[word]
+            light[light_count - 1] = heavy
+            light_count -= shares[heavy] >= 1
+    return table
+
+
+@kernel
+def _draw(alias_table: np.ndarray, key: np.uint64, stream: int, noise: np.ndarray) -> None:
+    key = random_bits(~key, stream)
+    for i in range(len(noise)):
+        bits = random_bits(key, i)
+        word = random_below(bits, len(alias_table))
+        entry = alias_table[word]
+        noise[i] = word if bits & _LOW_HALF < entry & _LOW_HALF else np.int64(entry >> np.uint64(32))

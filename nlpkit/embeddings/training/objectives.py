@@ -1,0 +1,165 @@
+"""Train some input rows to predict one word: by negative sampling, or a hierarchical or full softmax.
+
+Each function takes a step and returns the loss, summed over the inputs and spread over the lanes.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from nlpkit.embeddings.training.passes import BLOCK, SLOTS, logistic_errors, score, update
+from nlpkit.runtime.jit import helper
+from nlpkit.runtime.lanes import LANES, Lanes, exp_of_negative, load, splat, store, where_less
+
+GROUP = 16  # input rows in one step; many more at once would overshoot
+_LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
+_SLOT_NUMBERS = _LANE_NUMBERS % SLOTS
+_NEVER = -1e30
+
+
+class RowLists(NamedTuple):
+    """For word w, the matrix rows `rows[offsets[w]:offsets[w + 1]]`, each with a weight."""
+
+    offsets: np.ndarray  # int64
+    rows: np.ndarray  # int32
+    weights: np.ndarray  # float32
+
+
+class Scratch(NamedTuple):
+    """A thread's working space."""
+
+    starts: np.ndarray  # int64 [GROUP]: where the input rows start
+    block: np.ndarray  # int64 [BLOCK]: where the output rows start
+    lanes: np.ndarray  # float32 [LANES]
+    scores: np.ndarray  # float32 [blocks, GROUP * SLOTS]
+
+
+@helper
+def _logistic_step(
+    inputs: np.ndarray, count: int, outputs: np.ndarray, signs: Lanes, rate: float, scratch: Scratch
+) -> Lanes:
+    first_half = where_less(load(_LANE_NUMBERS, 0), splat(SLOTS), splat(1.0), splat(0.0))
+    score(inputs, scratch.starts, count, outputs, scratch.block, scratch.scores)
+    loss = logistic_errors(scratch.scores, count, signs, first_half, rate)
+    update(inputs, scratch.starts, count, outputs, scratch.block, scratch.scores)
+    return loss
+
+
+@helper
+def _with_slot(values: Lanes, slot: int, value: float) -> Lanes:
+    distance = load(_SLOT_NUMBERS, 0) - splat(slot)
+    return where_less(distance * distance, splat(0.5), splat(value), values)
+
+
+@helper
+def negative_sampling(
+    inputs: np.ndarray,
+    count: int,
+    outputs: np.ndarray,
+    word: int,
+    noise: np.ndarray,
+    first_noise: int,
+    stride: int,
+    negative: int,
+    rate: float,
+    scratch: Scratch,
+) -> Lanes:
+    """The word against noise words that all the inputs share."""
+    loss = splat(0.0)
+    for first in range(-1, negative, BLOCK):  # output -1 is the word itself
+        used = min(negative - first, BLOCK)
+        signs = where_less(load(_SLOT_NUMBERS, 0), splat(used), splat(-1.0), splat(0.0))
+        for slot in range(BLOCK):
+            k = first + slot
+            row = noise[first_noise + k * stride] if k >= 0 and slot < used else word
+            scratch.block[slot] = row * outputs.shape[1]
+            if row == word:
+                signs = _with_slot(signs, slot, k < 0)
+        loss += _logistic_step(inputs, count, outputs, signs, rate, scratch)
+    return loss
+
+
+@helper
+def hierarchical_softmax(
+    inputs: np.ndarray,
+    count: int,
+    outputs: np.ndarray,
+    word: int,
+    paths: RowLists,
+    rate: float,
+    scratch: Scratch,
+) -> Lanes:
+    """The turns on the word's path through a Huffman tree; their weights are 1 and -1."""
+    loss = splat(0.0)
+    end = paths.offsets[word + 1]
+    for first in range(paths.offsets[word], end, BLOCK):
+        signs = splat(0.0)
+        for slot in range(BLOCK):
+            turn = min(first + slot, end - 1)
+            scratch.block[slot] = paths.rows[turn] * outputs.shape[1]
+            signs = _with_slot(signs, slot, paths.weights[turn] * (first + slot < end))
+        loss += _logistic_step(inputs, count, outputs, signs, rate, scratch)
+    return loss
+
+
+@helper
+def _select_block(outputs: np.ndarray, number: int, block: np.ndarray) -> None:
+    for slot in range(BLOCK):
+        block[slot] = min(number * BLOCK + slot, len(outputs) - 1) * outputs.shape[1]
+
+
+@helper
+def _combine_slots(values: Lanes, largest: bool, buffer: np.ndarray) -> Lanes:
+    """Each half's maximum or sum, in all of that half's lanes."""
+    store(buffer, 0, values)
+    for half in (0, SLOTS):
+        result = buffer[half]
+        for lane in range(half + 1, half + SLOTS):
+            result = max(result, buffer[lane]) if largest else result + buffer[lane]
+        for lane in range(half, half + SLOTS):
+            buffer[lane] = result
+    return load(buffer, 0)
+
+
+@helper
+def _to_probabilities(scores: np.ndarray, pair: int, words: int, buffer: np.ndarray) -> None:
+    """Softmax over all blocks, in place, for inputs `pair` and `pair + 1`."""
+    places = range(pair * SLOTS, scores.size, scores.shape[1])
+    top, mass = splat(_NEVER), splat(0.0)
+    for at in places:
+        used = splat(min(words - at // scores.shape[1] * BLOCK, BLOCK))
+        values = where_less(load(_SLOT_NUMBERS, 0), used, load(scores, at), splat(_NEVER))
+        store(scores, at, values)
+        top = where_less(top, values, values, top)
+    top = _combine_slots(top, True, buffer)
+    for at in places:
+        values = exp_of_negative(load(scores, at) - top)
+        store(scores, at, values)
+        mass += values
+    share = splat(1.0) / _combine_slots(mass, False, buffer)
+    for at in places:
+        store(scores, at, load(scores, at) * share)
+
+
+@helper
+def full_softmax(
+    inputs: np.ndarray, count: int, outputs: np.ndarray, word: int, rate: float, scratch: Scratch
+) -> Lanes:
+    """The word against every other."""
+    scores, loss = scratch.scores, 0.0
+    for number in range(len(scores)):
+        _select_block(outputs, number, scratch.block)
+        score(inputs, scratch.starts, count, outputs, scratch.block, scores[number])
+    for pair in range(0, count, 2):
+        _to_probabilities(scores, pair, len(outputs), scratch.lanes)
+    for i in range(count):
+        loss -= math.log(scores[word // BLOCK, i * SLOTS + word % BLOCK])
+        scores[word // BLOCK, i * SLOTS + word % BLOCK] -= 1
+    for number in range(len(scores)):
+        errors = scores[number]
+        for at in range(0, count * SLOTS, LANES):
+            store(errors, at, load(errors, at) * splat(-rate))
+        _select_block(outputs, number, scratch.block)
+        update(inputs, scratch.starts, count, outputs, scratch.block, errors)
+    return splat(loss / LANES)

@@ -1,0 +1,157 @@
+"""The kernel of Word2Vec and fastText: slide over a batch and train each window.
+
+A word made of several rows is composed once as it enters the window, trained in a ring buffer,
+and its change is given to its rows once as it leaves.
+"""
+
+import numpy as np
+
+from nlpkit.embeddings.training.batches import Batch
+from nlpkit.embeddings.training.objectives import (
+    GROUP,
+    RowLists,
+    Scratch,
+    full_softmax,
+    hierarchical_softmax,
+    negative_sampling,
+)
+from nlpkit.runtime.jit import helper, kernel
+from nlpkit.runtime.lanes import LANES, Lanes, load, prefetch_row, splat, store, total
+
+_AHEAD = 3  # words between asking for a row and needing it
+_LOSS_RUN = 64  # windows summed in float32 before the sum moves to float64
+
+
+@helper
+def _compose(inputs: np.ndarray, parts: RowLists, word: int, ring: np.ndarray, slot: int) -> None:
+    """Put the mean of the word's rows in ring row `2 * slot`, and a copy to compare with after it."""
+    width = inputs.shape[1]
+    first, end = parts.offsets[word], parts.offsets[word + 1]
+    share = splat(1 / (end - first))
+    for at in range(0, width, LANES):
+        mean = splat(0.0)
+        for part in range(first, end):
+            mean += load(inputs, parts.rows[np.uint64(part)] * width + at)
+        store(ring, 2 * slot * width + at, mean * share)
+        store(ring, (2 * slot + 1) * width + at, mean * share)
+
+
+@helper
+def _decompose(inputs: np.ndarray, parts: RowLists, word: int, ring: np.ndarray, slot: int) -> None:
+    """Give the word's change to each of its rows, by the row's weight: 0 holds a row still."""
+    width = inputs.shape[1]
+    for at in range(0, width, LANES):
+        change = load(ring, 2 * slot * width + at) - load(ring, (2 * slot + 1) * width + at)
+        for part in range(parts.offsets[word], parts.offsets[word + 1]):
+            place = parts.rows[np.uint64(part)] * width + at
+            store(inputs, place, load(inputs, place) + change * splat(parts.weights[np.uint64(part)]))
+
+
+@helper
+def _average(rows: np.ndarray, starts: np.ndarray, count: int, hidden: np.ndarray) -> None:
+    """Put the mean of the context rows in both rows of `hidden`."""
+    share = splat(1 / count)
+    for at in range(0, rows.shape[1], LANES):
+        mean = splat(0.0)
+        for i in range(count):
+            mean += load(rows, starts[i] + at)
+        store(hidden, at, mean * share)
+        store(hidden, rows.shape[1] + at, mean * share)
+
+
+@helper
+def _spread(rows: np.ndarray, starts: np.ndarray, count: int, hidden: np.ndarray) -> None:
+    """Give the mean's change, whole, to each context row, as word2vec does."""
+    for at in range(0, rows.shape[1], LANES):
+        change = load(hidden, at) - load(hidden, rows.shape[1] + at)
+        for i in range(count):
+            store(rows, starts[i] + at, load(rows, starts[i] + at) + change)
+
+
+@kernel
+def train_windows(
+    inputs: np.ndarray,
+    outputs: np.ndarray,
+    batch: Batch,
+    window: int,
+    first_rate: float,
+    last_rate: float,
+    negative: int | None,
+    paths: RowLists | None,
+    softmax: bool | None,
+    parts: RowLists | None,
+    ring: np.ndarray,
+    hidden: np.ndarray | None,
+    context: np.ndarray,
+    scratch: Scratch,
+) -> tuple[float, int]:
+    """Returns the summed loss and the number of predictions.
+
+    One of `negative`, `paths` and `softmax` picks the objective. `hidden`, two rows, selects CBOW.
+    `ring` has two rows for each place in a window, rounded up to a power of two.
+    Numba drops the branches of arguments that are None, so each model compiles only its own.
+    """
+    words, width = batch.words, inputs.shape[1]
+    rows = inputs if parts is None else ring
+    wrap = len(ring) // 2 - 1
+    rate_step = (last_rate - first_rate) / max(len(words), 1)
+    recent_loss: Lanes = splat(0.0)
+    loss, predictions = 0.0, 0
+
+    for t in range(-window, len(words) + window + 1):
+        entering, leaving = t + window, t - window - 1
+        if parts is None:
+            if entering + _AHEAD < len(words):
+                prefetch_row(inputs, words[entering + _AHEAD])
+        else:
+            if leaving >= 0:
+                _decompose(inputs, parts, words[leaving], ring, leaving & wrap)
+            if entering < len(words):
+                _compose(inputs, parts, words[entering], ring, entering & wrap)
+            if entering + 1 < len(words):
+                for part in range(parts.offsets[words[entering + 1]], parts.offsets[words[entering + 1] + 1]):
+                    prefetch_row(inputs, parts.rows[part])
+        if t % _LOSS_RUN == 0:
+            loss, recent_loss = loss + total(recent_loss), splat(0.0)
+        if not 0 <= t < len(words):
+            continue
+        if negative is not None and t + _AHEAD < len(words):
+            prefetch_row(outputs, words[t + _AHEAD])
+            prefetch_row(outputs, batch.noise[t + _AHEAD + (negative - 1) * batch.stride])
+
+        size = batch.left[t] + batch.right[t]
+        for i in range(size):
+            position = t - batch.left[t] + i + (i >= batch.left[t])
+            context[i] = (words[position] if parts is None else 2 * (position & wrap)) * width
+        rate = first_rate + rate_step * t
+        for first in range(0, size, GROUP if hidden is None else 2 * window):
+            if hidden is None:
+                predictors, count = rows, min(size - first, GROUP)
+                for i in range(count):
+                    scratch.starts[i] = context[first + i]
+            else:
+                predictors, count = hidden, 1
+                _average(rows, context, size, hidden)
+            if negative is not None:
+                recent_loss += negative_sampling(
+                    predictors,
+                    count,
+                    outputs,
+                    words[t],
+                    batch.noise,
+                    t,
+                    batch.stride,
+                    negative,
+                    rate,
+                    scratch,
+                )
+            if paths is not None:
+                recent_loss += hierarchical_softmax(
+                    predictors, count, outputs, words[t], paths, rate, scratch
+                )
+            if softmax is not None:
+                recent_loss += full_softmax(predictors, count, outputs, words[t], rate, scratch)
+            if hidden is not None:
+                _spread(rows, context, size, hidden)
+            predictions += count
+    return loss + total(recent_loss), predictions
