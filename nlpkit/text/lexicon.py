@@ -59,3 +59,28 @@ DOTTED_ENDINGS = word_set("""
 """)
 
 WHOLE_WORDS = word_set("w/o w/out b/c n/a c/o a/c i/o ph.d. ph.d b.sc. m.sc.")
+
+# The sentence rules see case and the next word, so they can use lists that the token rules cannot.
+
+# No sentence ends with these.
+TITLES = word_set("""
+    mr mrs ms messrs dr drs prof st mt rev gen lt col maj sgt capt cpl pvt cmdr adm gov sen hon rep reps pres
+    vs v viz cf eg e.g ie i.e approx esp attn p.s ps fr sra srta mme mlle sig dott dhr mevr z.b d.h bzw vgl
+""")
+# These end no sentence when a number follows: "no. 4".
+BEFORE_NUMBERS = word_set("no nos fig figs art sec ch chap op para eq tel ph fax est ca mar jun sat sun wed")
+
+# With a capital, these English words start a sentence and seldom continue a name.
+SENTENCE_STARTERS = word_set("""
+    a an the this that these those there here i he she it we you they his her its our my your their
+    and but so yet if as at in on for from by with after before when while although though because since
+    however also then thus therefore meanwhile now today what who why how where which please thanks thank
+    let do does did is are was were can could would will some many most all both each other such no not
+""")
+INTERJECTIONS = word_set("oh ah o alas aye lo hark yahoo dear heavens god lord")
+# Short English words that are no abbreviations, so their period ends a sentence whatever follows.
+SHORT_WORDS = word_set("""
+    me him her it us you one two all any do did go got is am are was be can try see say eat buy pay use get
+    in on up out off at to by of for too now yet so no not yes ok lol day way job man guy dog cat car lot
+    bad big old new fun ago end bit
+""")

@@ -1,12 +1,14 @@
 """The word rules: how one piece of text between spaces falls into tokens.
 
 English follows the Universal Dependencies treebanks. Two properties hold by construction, and with them
-tokenizing twice equals tokenizing once: the rules ignore case, and each token is cut until it is stable.
+tokenizing twice equals tokenizing once: the rules ignore case, and each part of a piece is cut again,
+alone, until nothing more falls off.
 """
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import chain
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from itertools import accumulate, chain, pairwise
 
 import regex
 
@@ -26,13 +28,9 @@ _SPACE = r"[\s\x1c-\x1f]"
 _ALNUM = rf"[{LETTER}[\p{{N}}--\p{{Han}}]]"
 _RUN = rf"{_ALNUM}[{_ALNUM}{ATTACHED}]*+"
 
-_WHOLE = "|".join(
+_ADDRESS = "|".join([URL, EMAIL, HANDLE, MASK.replace("A-Z", "a-z")])
+_SPECIAL = "|".join(
     [
-        URL,
-        EMAIL,
-        HANDLE,
-        MASK.replace("A-Z", "a-z"),
-        rf"{EMOJI}{ATTACHED}*",
         rf"(?<!\w)#{LETTER}[{_ALNUM}{ATTACHED}_]*",  # hashtags
         r"(?<!\w)(?:c\+\+|[cf]#|w/|us\$)(?!\w)",
         r"(?<![\w.+)\]'\"”’])[.+]\d++(?![\w.,])",  # .5, +44
@@ -41,17 +39,27 @@ _WHOLE = "|".join(
 )
 _JOINT = r"\.?[-‐‑/]|[.,:'’&*@·׳״٫٬]|\.?_+['’]?"
 _EMOTICON = r"(?:[:;=]-?[()]|[:;]-?[dp]|\^_+\^|<3)(?!\w)"
-_REPEATED = r"(?P<sign>[-–—_=*+~<>#/\\|^`'’‘$])(?P=sign)*"
-_TOKEN = regex.compile(
-    rf"{_SPACE}+"
-    rf"|(?P<whole>{_WHOLE})"
-    rf"|(?P<compound>{_RUN}(?:(?:{_JOINT}){_RUN})*+(?:\.(?!\.))?)"
-    rf"|(?P<unspaced>{UNSPACED}[{UNSPACED}{ATTACHED}]*)"
-    rf"|(?P<punctuation>(?:{_EMOTICON}|[.!?…]+|{_REPEATED}|(?s:.)){ATTACHED}*)",
-    regex.V1,
-)
+_REPEATED = r"(?P<sign>[-–—_=*+~<>#/\\|^`'’‘$])(?P=sign)++"
+_MAY_HOLD_ADDRESS = re.compile(r"[@/<]|www\.")
+_MAY_HOLD_EMOJI = re.compile(r"[©®\u200d\u203c-\u3040\u3297\u3299\ufe0f\U0001f000-\U0001ffff]")
+
+
+_COMPOUND = rf"{_RUN}(?:(?:{_JOINT}){_RUN})*+(?:\.(?!\.))?"
+_UNSPACED_RUN = rf"{UNSPACED}[{UNSPACED}{ATTACHED}]*"
+_PUNCTUATION = rf"(?:{_EMOTICON}|[.!?…]+|{_REPEATED}|(?s:.)){ATTACHED}*"
+
+
+@cache
+def _chunk_pattern(addresses: bool, emoji: bool) -> regex.Pattern[str]:
+    """Addresses and emoji are slow to compile and to try, so they are left out where there can be none."""
+    whole = "|".join([_ADDRESS] * addresses + [rf"{EMOJI}{ATTACHED}*"] * emoji + [_SPECIAL])
+    return regex.compile(
+        rf"{whole}|(?P<compound>{_COMPOUND})|(?P<unspaced>{_UNSPACED_RUN})|{_SPACE}+|{_PUNCTUATION}", regex.V1
+    )
+
+
 _INITIALS = regex.compile(r"\p{LC}(?:\.\p{LC})+\.?|(?!i)\p{LC}\.")
-_NUMBER = regex.compile(
+_NUMBER = re.compile(
     r"""\d+(?:[.,:٫٬]\d+)*
     | (?:\d-)?(?:\d{3}[-/])?\d{3}-\d{4} | \d{5}-\d{4}                    # telephone numbers, ZIP codes
     | \d\d?/\d\d? | \d\d?([-/])\d\d?\1\d\d(?:\d\d)? | \d{4}([-/])\d\d\2\d\d  # fractions, dates
@@ -59,12 +67,12 @@ _NUMBER = regex.compile(
     regex.VERBOSE,
 )
 _DOTTED_LETTERS = regex.compile(r"(?:[\p{L}\p{M}]{2,}+\.){2,}[\p{L}\p{M}]+")
-_SEPARATOR = regex.compile(r"(/|(?<!\d)[,:]|[,:](?!\d))")
-_BEFORE_LAST_PART = regex.compile(r"[-_/]|^[\d:]+(?=.\..)")
-_HYPHEN = regex.compile(r"([-‐‑])")
-_PERIOD = regex.compile(r"((?<!\d)\.|\.(?!\d))")
-_APOSTROPHE = regex.compile(r"['’]")
-_QUANTITY = regex.compile(r"(\d[\d.,:]*+)(.+)")
+_SEPARATOR = re.compile(r"(/|(?<!\d)[,:]|[,:](?!\d))")
+_BEFORE_LAST_PART = re.compile(r"[-_/]|^[\d:]+(?=.\..)")
+_HYPHEN = re.compile(r"([-‐‑])")
+_PERIOD = re.compile(r"((?<!\d)\.|\.(?!\d))")
+_APOSTROPHE = re.compile(r"['’]")
+_QUANTITY = re.compile(r"(\d[\d.,:]*+)(.+)")
 _WORD_LIKE = regex.compile(rf"[\p{{L}}\p{{N}}]|{EMOJI}")
 
 
@@ -76,7 +84,7 @@ def is_word(token: str) -> bool:
 def _is_dotted_name(word: str) -> bool:
     """A file, host or package: "notes.txt", "java.util.List"."""
     *before, last = word.split(".")
-    if _DOTTED_LETTERS.fullmatch(word):
+    if len(before) > 1 and _DOTTED_LETTERS.fullmatch(word):
         return True
     return bool(before) and last.rstrip("0123456789") in lexicon.DOTTED_ENDINGS
 
@@ -91,55 +99,49 @@ class WordRules:
         self._segment = segmenter_for(lang)
         short = chain(lexicon.ABBREVIATIONS.get(language, "").split(), abbreviations)
         self._whole_words = lexicon.WHOLE_WORDS | {lower_case(each, None).rstrip(".") + "." for each in short}
-        self._stable_tokens = lru_cache(1 << 14)(self._split_folded)
+        self._split_part = lru_cache(1 << 16)(self._split_folded)
 
     def known_words(self) -> set[str]:
         """Every run of letters that some rule names. The rules treat all other runs alike."""
         entries = [*self._whole_words, *self._elisions, *lexicon.UNITS, *lexicon.DOTTED_ENDINGS]
-        entries += [_WHOLE, "http sftp ftps sftps ftp ws"]
+        entries += [_ADDRESS, _SPECIAL, "http sftp ftps sftps ftp ws"]
         if self._english:
             entries += [*lexicon.PREFIXES, *lexicon.SUFFIXES, *lexicon.FUSED]
             entries += [verb + "n" for verb in lexicon.NEGATED]
         return set(regex.findall(r"[\p{L}\p{M}]{2,}", " ".join(entries)))
 
-    def spans(self, piece: str) -> list[tuple[int, int]]:
-        """Where the piece's tokens start and end. Only white space lies outside them."""
+    def split(self, piece: str) -> list[str]:
+        """The piece's tokens and runs of white space, which joined give the piece."""
         folded = lower_case(piece, None)
-        spans, end = [], 0
-        for token in self._split_folded(folded):
-            start = folded.index(token, end)
-            end = start + len(token)
-            spans.append((start, end))
-        return spans
+        tokens = self._split_folded(folded)
+        if folded == piece:
+            return tokens
+        return [piece[start:end] for start, end in pairwise(accumulate(map(len, tokens), initial=0))]
 
     def _split_folded(self, piece: str) -> list[str]:
-        tokens = list(self._split_once(piece))
-        if tokens == [piece]:
-            return tokens
-        # Alone, a token may meet another rule than it did in its context.
-        return [
-            stable
-            for token in tokens
-            for stable in (token if len(token) == 1 else self._stable_tokens(token))
-        ]
+        parts = self._split_once(piece)
+        if len(parts) == 1:
+            return parts
+        return list(chain.from_iterable(map(self._split_part, parts)))
 
-    def _split_once(self, piece: str) -> Iterator[str]:
-        if piece[-1:] in "'’" and piece[:-1] in self._elisions:
-            yield piece
-            return
-        for match in _TOKEN.finditer(piece):
-            if match.lastgroup == "compound":
-                yield from self._split_compound(match[0])
-            elif match.lastgroup == "unspaced":
-                yield from self._segment(match[0])
-            elif match.lastgroup:
-                yield match[0]
+    def _split_once(self, piece: str) -> list[str]:
+        if piece[-1] in "'’" and piece[:-1] in self._elisions:
+            return [piece]
+        addresses, emoji = _MAY_HOLD_ADDRESS.search(piece), _MAY_HOLD_EMOJI.search(piece)
+        chunks = list(_chunk_pattern(bool(addresses), bool(emoji)).finditer(piece, concurrent=False))
+        if len(chunks) > 1:
+            return [chunk[0] for chunk in chunks]
+        if chunks[0].lastgroup == "compound":
+            return self._split_compound(piece)
+        return self._segment(piece) if chunks[0].lastgroup == "unspaced" else [piece]
 
     def _is_whole(self, word: str) -> bool:
-        return word in self._whole_words or bool(_NUMBER.fullmatch(word) or _INITIALS.fullmatch(word))
+        if word in self._whole_words or _NUMBER.fullmatch(word):
+            return True
+        return word[1:2] == "." and _INITIALS.fullmatch(word) is not None
 
     def _split_compound(self, word: str) -> list[str]:
-        """Cut runs of letters and digits at the loosest of the marks between them. The parts come back here."""
+        """Cut at the loosest of the marks between runs of letters and digits. The parts come back here."""
         if word.isalpha():
             cut = lexicon.FUSED.get(word) if self._english else None
             return [word[:cut], word[cut:]] if cut else [word]

@@ -14,7 +14,8 @@ from nlpkit.runtime.jit import helper, kernel
 from nlpkit.runtime.strings import NEWLINE, Strings, StringTable, as_bytes, copy_bytes, grown
 
 TAB, CARRIAGE_RETURN, SPACE = 9, 13, 32
-_WINDOW = 1 << 16  # bytes cut at a time, so that the spans stay in the processor's cache
+# Bytes cut at a time. Fewer would suit the processor's cache, but each return from a kernel waits for the GIL.
+_WINDOW = 1 << 20
 _ONE = np.uint64(1)
 
 
@@ -43,12 +44,13 @@ def scan(lines: bytes | np.ndarray) -> Scan:
     table = StringTable(min(len(text) // 32, 1 << 17))
     ids = np.empty(len(text) // 2, np.int32)
     offsets = [np.zeros(1, np.int64)]
-    edges, line_ends = np.empty((2, min(len(text), _WINDOW) + 2 * MASK_BYTES), np.int64)
+    room = min(len(text), _WINDOW) + 2 * MASK_BYTES
+    edges, line_ends = np.empty((2, room // 2), np.int64), np.empty(room, np.int64)
     position = total = 0
     while position < len(text):
         end, pieces, line_count = _cut(text, position, edges, line_ends)
-        spans = edges[: 2 * pieces].reshape(-1, 2).T.copy()
-        ids[total : total + pieces] = table.number_spans(text[position:end], spans[0], spans[1])
+        starts, ends = edges[0, :pieces], edges[1, :pieces]
+        ids[total : total + pieces] = table.number_spans(text[position:end], starts, ends)
         offsets.append(line_ends[:line_count] + total)
         position, total = end, total + pieces
     return Scan(ids[:total], np.concatenate(offsets), table.strings())
@@ -114,8 +116,8 @@ def _masks(text: np.ndarray, at: int) -> tuple[np.uint64, np.uint64]:
 def _cut(text: np.ndarray, start: int, edges: np.ndarray, line_ends: np.ndarray) -> tuple[int, int, int]:
     """Find the pieces in about a window of text, stopping between two pieces.
 
-    `edges` gets each piece's start and end, from `start`, and `line_ends` the number of pieces before
-    each newline. Returns where it stopped, and the numbers of pieces and lines.
+    `edges` gets a row of starts and a row of ends, from `start`, and `line_ends` the number of pieces
+    before each newline. Returns where it stopped, and the numbers of pieces and lines.
     """
     at, edge_count, line_count = start, 0, 0
     after_blank = _ONE
@@ -129,12 +131,12 @@ def _cut(text: np.ndarray, start: int, edges: np.ndarray, line_ends: np.ndarray)
             line_count += 1
             newlines &= newlines - _ONE
         while changes:
-            edges[edge_count] = at - start + trailing_zeros(changes)
+            edges[edge_count & 1, edge_count >> 1] = at - start + trailing_zeros(changes)
             edge_count += 1
             changes &= changes - _ONE
         at += MASK_BYTES
     if edge_count % 2 and at < len(text):
-        at = start + edges[edge_count - 1]
+        at = start + edges[0, edge_count >> 1]
     return at, edge_count // 2, line_count
 
 

@@ -5,18 +5,16 @@ The rules treat all digits alike, and all runs of letters that they do not name.
 Kernels make the shapes, and copy each shape's cuts back to its pieces.
 """
 
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 import numpy as np
 import regex
 
 from nlpkit.runtime.jit import helper, kernel
 from nlpkit.runtime.strings import NEWLINE, Strings, StringTable, as_bytes, copy_bytes
-from nlpkit.text.rules import ATTACHED, LETTER
+from nlpkit.text.rules import ATTACHED, LETTER, WordRules
 from nlpkit.text.scan import SPACE, Memo
-
-SpanRule = Callable[[str], list[tuple[int, int]]]
 
 # What a character means for a shape.
 _OTHER, _LETTER, _MARK, _ADDRESS, _IRREGULAR = range(5)
@@ -40,18 +38,20 @@ def _character_kinds() -> np.ndarray:
 
 
 class ShapeCutter:
-    """Applies a rule that names only `known_words` to many pieces at once."""
+    """Applies the rules to many pieces at once. `kept_part` gives a token, its start, or nothing."""
 
-    def __init__(self, rule: SpanRule, known_words: Iterable[str]) -> None:
-        self._rule = rule
+    def __init__(self, rules: WordRules, kept_part: Callable[[str], str]) -> None:
+        self._rules = rules
+        self._kept_part = kept_part
+        self._mark = lru_cache(1 << 16)(self._mark_token)
         self._marks_of = Memo(self._mark_shapes, limit=300_000)
         # Only ASCII letters are folded before the look-up.
-        spellings = (form for word in known_words for form in (word, word.capitalize(), word.upper()))
+        spellings = (form for word in rules.known_words() for form in (word, word.capitalize(), word.upper()))
         self._known = StringTable()
         self._known.add(Strings.from_lines("\n".join([*spellings, ""]).encode().lower()))
 
     def __call__(self, pieces: Strings) -> bytes:
-        """A line for each piece: the spans that the rule finds, joined by spaces."""
+        """A line for each piece: its tokens, joined by spaces."""
         size = len(pieces.data)
         folded = np.frombuffer(bytearray(pieces.data.data).lower(), np.uint8)
         starts, ends = np.empty((2, size // 2), np.int64)
@@ -64,17 +64,12 @@ class ShapeCutter:
         return lines[: _cut_pieces(as_bytes(pieces.data), marks.data, widths, lines)].tobytes()
 
     def _mark_shapes(self, shapes: Strings) -> Strings:
-        lines = []
-        for shape in shapes.tolist():
-            size = len if shape.isascii() else lambda text: len(text.encode())
-            previous_end = 0
-            for start, end in self._rule(shape):
-                if start > previous_end:
-                    lines.append("D" * size(shape[previous_end:start]))
-                lines.append("B" + "I" * (size(shape[start:end]) - 1))
-                previous_end = end
-            lines.append("D" * size(shape[previous_end:]) + "\n")
-        return Strings.from_lines("".join(lines).encode())
+        split, mark = self._rules.split, self._mark
+        return Strings.from_list(["".join(map(mark, split(shape))) for shape in shapes.tolist()])
+
+    def _mark_token(self, token: str) -> str:
+        kept = len(self._kept_part(token).encode())
+        return ("B" + "I" * (kept - 1) if kept else "").ljust(len(token.encode()), "D")
 
 
 @helper

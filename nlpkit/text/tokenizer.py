@@ -64,28 +64,25 @@ class Tokenizer:
     def _piece_spans(self, piece: str) -> list[Span]:
         if self.options.tokenized:
             return [(piece, 0, len(piece))]
-        places = self._kept_spans(piece)
-        tokens = [piece[start:end] for start, end in places]
-        if self.options.lowercase:
-            tokens = [lower_case(token, self.options.lang) for token in tokens]
+        tokens, places, at = [], [], 0
+        for part in self._rules.split(piece):
+            if token := self._kept_part(part):
+                tokens.append(lower_case(token, self.options.lang) if self.options.lowercase else token)
+                places.append((at, at + len(token)))
+            at += len(part)
         if self._word_forms is not None:
             tokens = self._word_forms(tokens)
         return [(token, start, end) for token, (start, end) in zip(tokens, places, strict=True) if token]
 
-    def _kept_spans(self, piece: str) -> list[tuple[int, int]]:
-        spans = self._rules.spans(piece)
+    def _kept_part(self, token: str) -> str:
         if not self.options.drop_punct:
-            return spans
+            return token.strip()
         # An initial loses its period, so that "vitamin C." and "vitamin C" count as the same words.
-        return [
-            (start, end - (piece[start + 1 : end] == "."))
-            for start, end in spans
-            if is_word(piece[start:end])
-        ]
+        return "" if not is_word(token) else token[0] if token[1:] == "." else token
 
     @cached_property
     def _cut(self) -> ShapeCutter:
-        return ShapeCutter(self._kept_spans, self._rules.known_words())
+        return ShapeCutter(self._rules, self._kept_part)
 
     def _tokenize_pieces(self, pieces: Strings) -> Strings:
         """For each piece of text between spaces, its finished tokens joined by spaces."""

@@ -1,0 +1,140 @@
+"""English lemmas: a table of irregular forms, and a dictionary to choose among the regular ones.
+
+The dictionary alone also respells words ("defence"), expands acronyms ("ISS") and holds archaic
+forms ("playe"), so its answer counts only where an inflection explains it.
+"""
+
+import re
+from collections.abc import Mapping
+
+from nlpkit.text.lexicon import word_set
+
+# lemma:form,form. A form that is more often a word of its own ("ground", "bit", "rose") is left out.
+_IRREGULAR = """
+    be:am,is,are,was,were,been,being,'m,'re,ai have:has,had,having,'ve,ve do:does,did,done,doing go:goes,went,gone,gon
+    will:'ll,ll,wo would:'d can:ca shall:sha not:n't,nt a:an I:i,me we:us he:him who:whom they:them this:these that:those
+    to:na,ta want:wan p.m.:pm,PM a.m.:AM etc.:etc sale:sales mean:means,meant remain:remains big:bigger,biggest
+    good:better,best bad:worse,worst far:farther,farthest arise:arose,arisen awake:awoke,awoken
+    bear:born,borne beat:beaten become:became begin:began,begun bend:bent bite:bitten bleed:bled blow:blew,blown
+    break:broke,broken breed:bred bring:brought build:built burn:burnt buy:bought catch:caught choose:chose,chosen
+    cling:clung come:came creep:crept deal:dealt die:dying dig:dug draw:drew,drawn dream:dreamt drink:drank
+    drive:drove,driven dwell:dwelt eat:ate,eaten fall:fell,fallen feed:fed feel:felt fight:fought find:found
+    flee:fled fling:flung fly:flew,flown forbid:forbade,forbidden forget:forgot,forgotten forgive:forgave,forgiven
+    foresee:foresaw,foreseen freeze:froze,frozen get:got,gotten give:gave,given grow:grew,grown hang:hung
+    hear:heard hide:hid,hidden hold:held keep:kept kneel:knelt know:knew,known lay:laid lead:led leap:leapt
+    learn:learnt leave:left lend:lent lie:lain,lying light:lit lose:lost make:made  meet:met
+    mislead:misled mistake:mistook overcome:overcame oversee:oversaw,overseen overtake:overtook,overtaken
+    overthrow:overthrew,overthrown pay:paid prove:proven rebuild:rebuilt repay:repaid rewrite:rewrote,rewritten
+    ride:rode,ridden ring:rang rise:risen run:ran say:said see:saw,seen seek:sought sell:sold send:sent
+    shake:shook,shaken shine:shone show:shown shrink:shrank,shrunk sing:sang,sung,singing
+    sink:sank,sunk sit:sat slay:slew,slain sleep:slept slide:slid speak:spoke,spoken speed:sped spend:spent
+    spin:spun spring:sprang,sprung stand:stood steal:stole,stolen stick:stuck sting:stung strike:struck
+    strive:strove,striven swear:swore,sworn sweep:swept swim:swam,swum swing:swung,swinging take:took,taken
+    teach:taught tear:tore,torn tell:told think:thought throw:threw,thrown tie:tying undergo:underwent,undergone
+    understand:understood misunderstand:misunderstood undertake:undertook,undertaken uphold:upheld
+    wake:woke,woken wear:wore,worn weave:wove,woven weep:wept win:won withdraw:withdrew,withdrawn
+    withhold:withheld withstand:withstood write:wrote,written
+    child:children grandchild:grandchildren foot:feet goose:geese louse:lice man:men mouse:mice ox:oxen
+    tooth:teeth life:lives wife:wives knife:knives leaf:leaves half:halves shelf:shelves thief:thieves
+    calf:calves sky:skies criterion:criteria phenomenon:phenomena bacterium:bacteria genus:genera
+    corpus:corpora index:indices matrix:matrices vertex:vertices appendix:appendices analysis:analyses
+    crisis:crises hypothesis:hypotheses thesis:theses nucleus:nuclei fungus:fungi stimulus:stimuli
+    cactus:cacti radius:radii alumnus:alumni larva:larvae formula:formulae millennium:millennia
+"""
+
+# These look inflected, but are nearly always nouns or adjectives of their own.
+_UNINFLECTED = word_set("""
+    meeting building training parking painting wedding morning evening clothing housing funding marketing
+    trading timing bombing accounting engineering ceiling lighting wording spelling shopping dining recording understanding beginning
+    feeling meaning warning warming hearing pricing rating landing shipping
+    interesting amazing exciting boring annoying surprising charming disappointing outstanding willing
+    frustrating embarrassing devastating frightening amusing welcoming ongoing upcoming during
+    interested concerned pleased excited tired worried satisfied scared shocked disappointed impressed
+    related advanced skilled qualified limited complicated surprised delighted crowded relaxed united
+    married experienced detailed sophisticated talented beloved armed bored
+    regards troops goods thanks news series species clothes trousers headquarters surroundings
+    its his hers ours yours theirs as
+    weed pudding plumbing statistics number stranger owner offer matter latter
+""")
+
+# An ending, and what may stand in its place in the lemma.
+_ENDINGS = {
+    "s": ("",),
+    "es": ("",),
+    "ies": ("y",),
+    "ves": ("f", "fe"),
+    "men": ("man",),
+    **dict.fromkeys(("ed", "ing", "er", "est"), ("", "e")),
+    **dict.fromkeys(("ied", "ier", "iest"), ("y",)),
+}
+_INFLECTED = tuple(_ENDINGS)
+_NOUN_PLURALS = ("ers", "ists", "isms", "ments", "tions", "ships", "nces")
+_COMMON_IN_CAPITALS = word_set(
+    "an is me are was were been has had did does done got said went made best them"
+)
+_HAS_VERB_STEM = re.compile(r"[aeiouy].*ing$")  # not "thing" or "spring"
+# The stem lost an e, or doubled its last letter: writing, serving, handling, setting.
+_CHANGED_STEM = re.compile(r"(?:^[^aeiou]+[aeiou][^aeiouwxy]|[vcuz]|[^aeioulr]l|([bgmnpt])\1)ing$")
+_NEGATED_PARTICIPLE = re.compile(r"un\w+ed")
+# Spellings that no verb has today.
+_ARCHAIC = re.compile(
+    r"(?:.[aeiou][xyw]|tach|[^aeiou]ch|sh|[ao]ss|[nc]k|aim|ear|elop)e$|(?:ferr|[aeiou][^aeiou]ell|..[fmn]ick)$"
+)
+
+
+class EnglishLemmas:
+    def __init__(self, dictionary: Mapping[str, str]) -> None:
+        self._dictionary = dictionary
+        self._fixed = {word: word for word in _UNINFLECTED}
+        for entry in _IRREGULAR.split():
+            lemma, forms = entry.split(":")
+            self._fixed |= dict.fromkeys([*forms.split(","), *forms.replace("'", "’").split(",")], lemma)
+        self._known = {*dictionary, *self._fixed}
+
+    def __call__(self, words: list[str]) -> list[str]:
+        known = self._known
+        return [self._lemma(word) if word[-1] == "s" or word.lower() in known else word for word in words]
+
+    def _lemma(self, word: str) -> str:
+        lowered = word.lower()
+        if word in self._fixed:
+            return self._fixed[word]
+        if 1 < len(word) <= 4 and word.isupper() and lowered not in _COMMON_IN_CAPITALS:
+            return word  # an acronym
+        if lowered in self._fixed:
+            return self._fixed[lowered]
+        if word in self._known or lowered in self._known:
+            entry = word if word in self._known else lowered
+            return self._base(entry) if len(entry) > 3 and entry.endswith(_INFLECTED) else entry
+        is_name = word != lowered or word.capitalize() in self._known
+        return word[:-1] if not is_name and word.endswith(_NOUN_PLURALS) else word
+
+    def _base(self, word: str) -> str:
+        proposed, bases = self._dictionary[word], _possible_bases(word)
+        if word.endswith("ing") and proposed == word and _HAS_VERB_STEM.search(word):
+            lemma_of = self._dictionary.get
+            if verbs := [base for base in bases if base in (lemma_of(base + "s"), lemma_of(base + "es"))]:
+                return verbs[-1] if _CHANGED_STEM.search(word) else verbs[0]
+        if proposed not in bases:
+            return word
+        if _NEGATED_PARTICIPLE.fullmatch(word) and word[:-2] + "ing" not in self._known:
+            return word
+        if (
+            word.endswith(("ed", "ing", "sses"))
+            and _ARCHAIC.search(proposed)
+            and proposed[:-1] in self._known
+        ):
+            return proposed[:-1]
+        return proposed
+
+
+def _possible_bases(word: str) -> list[str]:
+    """Every word that a regular inflection could have turned into this one."""
+    bases = []
+    for ending, replacements in _ENDINGS.items():
+        if word.endswith(ending):
+            stem = word[: -len(ending)]
+            bases += [stem + replacement for replacement in replacements]
+            if len(stem) > 2 and (stem[-1] == stem[-2] or stem.endswith("ick")):  # stopped, panicked
+                bases.append(stem[:-1])
+    return bases
