@@ -1,6 +1,8 @@
+import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -67,3 +69,77 @@ def data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("NLPKIT_DATA does not name a folder")
     return Path(folder).resolve()
+
+
+def wait_until(condition, seconds=120):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+    return value
+
+
+class Cluster:
+    """`dask scheduler` and `dask worker`s on loopback, in a folder of their own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.processes = []
+
+    def __enter__(self):
+        import distributed
+
+        found = self.folder / "scheduler.json"
+        try:
+            self.scheduler = self._start("scheduler", "--port=0", f"--scheduler-file={found}")
+            wait_until(lambda: found.exists() and found.read_text().rstrip().endswith("\n}"))
+            self.address = json.loads(found.read_text())["address"]
+            self.client = distributed.Client(self.address, set_as_default=False)
+        except BaseException:
+            self._kill()
+            raise
+        return self
+
+    def add_workers(self, count, env=None):
+        """Start workers of one thread, with no nanny to restart them, and return their processes."""
+        wanted = len(self.client.nthreads()) + count
+        options = ["--nthreads=1", "--no-nanny", "--memory-limit=0", f"--local-directory={self.folder}"]
+        workers = [self._start("worker", self.address, *options, env=env) for _ in range(count)]
+        wait_until(lambda: len(self.client.nthreads()) >= wanted)
+        return workers
+
+    def __exit__(self, *error):
+        self.client.close()
+        self._kill()
+
+    def _start(self, role, *options, env=None):
+        # Even with no dashboard, Dask serves its health check at the dashboard's address.
+        loopback = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+        command = [sys.executable, "-m", "dask", role, *loopback, *options]
+        with (self.folder / "log.txt").open("ab") as log:
+            # By default the scheduler keeps calling a dead worker for 30 seconds.
+            environment = {**os.environ, "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s", **(env or {})}
+            process = subprocess.Popen(command, cwd=self.folder, env=environment, stdout=log, stderr=log)
+        self.processes.append(process)
+        return process
+
+    def _kill(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="session")
+def scheduler(tmp_path_factory):
+    """The address of a cluster of two workers, which tests share and must leave alive."""
+    with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        cluster.add_workers(2)
+        yield cluster.address
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    """A cluster with no workers yet, for one test to use up."""
+    with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster

@@ -1,9 +1,11 @@
 """One ordered, bounded `map` over threads, processes or a Dask cluster."""
 
 import itertools
+import os
 import queue
 import signal
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -16,17 +18,17 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _END: Any = object()
+_ORPHAN_SECONDS = 0.5
 _WORKER_DIED = "A worker process died; the machine may be out of memory."
-# Ctrl-C reaches the whole process group; the parent alone reports it.
-_IGNORING_INTERRUPTS = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
 
 
 class Workers:
-    """`count` workers behind a standard executor."""
+    """`count` workers behind a standard executor, with up to `spare` more items waiting for them."""
 
-    def __init__(self, executor: Executor, count: int) -> None:
+    def __init__(self, executor: Executor, count: int, spare: int = 2) -> None:
         self.executor = executor
         self.count = count
+        self.spare = spare
 
     def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
         """Yield `task(item)` in order, with only a few items in flight.
@@ -34,10 +36,13 @@ class Workers:
         A thread of its own draws the items, so results flow while a slow pipe keeps it waiting.
         """
         pending: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
-        free_places = threading.Semaphore(self.count + 2)
+        free_places = threading.Semaphore(self.count + self.spare)
         abandoned = threading.Event()
 
         def feed() -> None:
+            # Ctrl-C reaches the whole process group, and the main thread alone should answer it.
+            # Worker processes start from this thread, and so block it from their first moment.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             last: Future[Result] = Future()
             try:
                 for item in items:
@@ -66,24 +71,44 @@ class Workers:
 def local_workers(count: int, processes: bool = False) -> Iterator[Workers]:
     """Threads, for kernels that release the GIL; or processes, for plain Python."""
     executor: Executor
+    abandon: dict[str, bool]
     if processes and count > 1:
         from loky import ProcessPoolExecutor
 
-        executor = ProcessPoolExecutor(count, **_IGNORING_INTERRUPTS)
+        executor = ProcessPoolExecutor(count, initializer=_follow_parent, initargs=[os.getpid()])
+        abandon = {"kill_workers": True}
     else:
         executor = ThreadPoolExecutor(count)
+        abandon = {"cancel_futures": True}
     with executor:
-        yield Workers(executor, count)
+        try:
+            yield Workers(executor, count)
+        except BaseException:
+            executor.shutdown(**abandon)
+            raise
 
 
 def run_in_process(count: int, task: Callable[[], Result]) -> Result:
     """Let a thread hand plain Python work to one of `count` processes, which start on first use."""
     from loky import get_reusable_executor
 
+    executor = get_reusable_executor(count, initializer=_follow_parent, initargs=(os.getpid(),))
     try:
-        return get_reusable_executor(count, **_IGNORING_INTERRUPTS).submit(task).result()
+        return executor.submit(task).result()
     except BrokenExecutor as error:
         raise NlpkitError(_WORKER_DIED) from error
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed outright."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_ORPHAN_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
@@ -96,7 +121,8 @@ def open_workers(resources: Resources, processes: bool = False) -> Iterator[Work
         from nlpkit.runtime.cluster import connect
 
         with connect(resources.scheduler) as (executor, count):
-            yield Workers(executor, count)
+            # More items wait here, to cover the trips through the scheduler.
+            yield Workers(executor, count, spare=2 * count + 2)
 
 
 def run_shards(
