@@ -33,7 +33,7 @@ class ReadOptions(Settings):
     main_content: bool = setting(False, "Read only a web page's main text, without menus and footers.")
     format: Format | None = setting(
         None,
-        "text, html, xml, pdf, word, excel, csv, tsv, json, jsonl or subtitles. [default: by suffix or content]",
+        "Read as text, html, xml, pdf, word, excel, csv, tsv, json, jsonl or subtitles, whatever the suffix.",
         metavar="FORMAT",
     )
     encoding: str | None = setting(

@@ -38,16 +38,16 @@ class Reader:
     options: ReadOptions
     label_field: str | None = None
     wants_table: bool = False  # text of no other known format is a table
-    plain_document: str = "line"  # a document of plain text, unless the options say
     escapes_markup: bool = False  # "<" and "&" from parsed documents come out as entities
 
     def shards(self, path: str, tally: Tally) -> Iterator[Shard]:
         name = display_name(path)
         with open_input(path) as stream:
             chunks = read_chunks(stream)
-            if not (start := next(chunks, b"")) and self.options.document != "file":
-                return
+            start = next(chunks, b"")
             format = detect_format(name, start, self.options, self.wants_table)
+            if not start and format in ("pdf", "word", "excel"):
+                raise NlpkitError(f"{name} is empty.")
             chunks = chain([start], chunks)
             if format in TABLES:
                 blocks = self._table_blocks(name, format, chunks, stream, tally)
@@ -73,14 +73,14 @@ class Reader:
 
     def _text_blocks(self, name: str, chunks: Iterable[bytes], tally: Tally) -> Iterable[Block]:
         blocks = self.decode(name, chunks, tally)
-        document = self.options.document or self.plain_document
+        document = self.options.document
         if document == "file":
             return [_as_one_document(blocks, name)]
         return map(Block, _paragraphs(blocks, name) if document == "paragraph" else blocks)
 
     def _splits_by_bytes(self, path: str, stream: BinaryIO, start: bytes) -> bool:
         return (
-            (self.options.document or self.plain_document) == "line"
+            self.options.document in (None, "line")
             and self.options.encoding in (None, "utf-8")
             and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
             and type(stream) is io.BufferedReader

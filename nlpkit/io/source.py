@@ -32,7 +32,6 @@ class Source:
     options: ReadOptions = field(default_factory=ReadOptions)
     exclude: tuple[str, ...] = ()  # the job's own outputs, which a folder walk leaves out
     texts: Iterable[str] | None = None
-    plain_document: str = "line"  # a document of plain text, unless the options say
     escapes_markup: bool = False  # for a reader that strips tags: text from a parser is not markup again
 
     @property
@@ -96,7 +95,7 @@ class Source:
         has_fields = bool(self.options.field) or label_field is not None or self.options.header is not None
         # Beside named tables, the other files are what they seem; alone, they must be the tables meant.
         wants_table = has_fields and not any(format_by_suffix(path) in TABLES for path in files)
-        return Reader(self.options, label_field, wants_table, self.plain_document, self.escapes_markup)
+        return Reader(self.options, label_field, wants_table, self.escapes_markup)
 
     def _batches(self, files: list[str], total: Tally) -> Iterator[Shard]:
         """Shards of a useful size: small files are gathered, but a pipe's text never waits."""

@@ -141,9 +141,13 @@ def decode_lines(
         )
         raise LineError(name, line + 1, problem) from error
     if lines_before == 0 and b"\r" in unfinished.rstrip():
-        raise NlpkitError(f"{name} has only \\r line ends. Convert them, for example with: tr '\\r' '\\n'")
+        raise carriage_return_error(name)
     if unfinished:
         yield finished(bytes(unfinished) + b"\n")
+
+
+def carriage_return_error(name: str) -> NlpkitError:
+    return NlpkitError(f"{name} has only \\r line ends. Convert them, for example with: tr '\\r' '\\n'")
 
 
 def _mended(block: bytes, errors: EncodingErrors, tally: Tally) -> bytes:
@@ -161,7 +165,10 @@ def _count_lines(block: bytes) -> int:
 
 def _checked(block: bytes, name: str, lines_before: int) -> bytes:
     if (position := block.find(b"\0")) >= 0:
-        problem = "holds a NUL byte, so it is binary data, or UTF-16 that needs --encoding utf-16-le."
+        problem = (
+            "holds a NUL byte, so it is binary data, or UTF-16 that needs --encoding utf-16-le. "
+            "If it is a stray byte, add --encoding-errors skip."
+        )
         raise LineError(name, lines_before + block.count(b"\n", 0, position) + 1, problem)
     return block.replace(b"\r\n", b"\n") if b"\r" in block else block
 

@@ -24,7 +24,7 @@ class CleanOptions(Settings):
     strip_accents: bool = setting(False, "Strip accents from Latin and Greek letters.")
     nfkc: bool = setting(False, "Fold look-alike forms, such as full-width letters and ², by NFKC.")
     fix_ocr: bool = setting(
-        False, "Repair OCR and PDF text: join wrapped lines and hyphenated words, and undo ligatures."
+        False, "Undo ligatures, and join words that were hyphenated over line ends in a document."
     )
     normalize_arabic: bool = setting(False, "Drop Arabic diacritics and tatweel, and unify letter variants.")
     remove_pattern: tuple[str, ...] = setting((), "Remove what this matches. Repeats.", metavar="REGEX")

@@ -7,6 +7,7 @@ Word rules change most documents, but never look past white space: each distinct
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, AnyStr
 
 import regex
@@ -22,10 +23,12 @@ if TYPE_CHECKING:
 Rule = Callable[[str], str]
 
 SMALL_BYTES = 200_000  # less than this is cleaned sooner than the compiled code loads
+_PIECES_AT_ONCE = 128  # enough to hide the cost of a call; few enough that most groups skip the rare rules
 _MAX_ROUNDS = 12  # one rule can expose work for another; only text built for the purpose goes deeper
 
 _URL_SIGN = regex.compile(r"/(?<=:/|\.[a-z]{2,3}/)")
-_PUNCTUATION = r"\p{P}(?<!\p{L}\p{M}*['’](?=\p{L})|\d[.,:٫٬](?=\d))\p{P}*+"
+# Not the apostrophe in a word, the point in a number, or the "#" of a keycap emoji.
+_PUNCTUATION = r"\p{P}(?<!\p{L}\p{M}*['’](?=\p{L})|\d[.,:٫٬](?=\d))(?![\ufe0f\u20e3])"
 
 
 class Cleaner:
@@ -86,7 +89,9 @@ class Cleaner:
         from nlpkit.text.scan import Memo, scan
 
         def rewrite(pieces: "Strings") -> "Strings":
-            text = _settle(self._word_rules, str(pieces.data.data, "utf-8"))
+            edges = [*pieces.offsets[:-1:_PIECES_AT_ONCE], len(pieces.data)]
+            groups = (str(pieces.data[start:end].data, "utf-8") for start, end in pairwise(edges))
+            text = "".join(_settle(self._word_rules, group) for group in groups)
             return Strings.from_lines(scan(text.encode()).join())
 
         return Memo(rewrite)
@@ -125,15 +130,15 @@ def _repairs(options: CleanOptions) -> list[Rule]:
 
 
 def _word_rules(options: CleanOptions) -> list[Rule]:
-    kept_whole = [patterns.MASK, patterns.EMAIL, *([patterns.URL] if options.urls == "keep" else [])]
+    kept_urls = [patterns.URL] if options.urls == "keep" else []
+    kept_whole = [patterns.MASK, patterns.EMAIL, *kept_urls]
     rules: list[Rule] = []
     if options.emails != "keep":
         rules.append(_substitution(patterns.EMAIL, _replacement(options.emails, "<EMAIL>")))
     if options.handles != "keep":
-        rules.append(_substitution(patterns.HANDLE, _replacement(options.handles, "<HANDLE>"), kept_whole))
+        rules.append(_substitution(patterns.HANDLE, _replacement(options.handles, "<HANDLE>"), kept_urls))
     if options.emoji != "keep":
         rules.append(_substitution(patterns.EMOJI, _replacement(options.emoji, "<EMOJI>") or " "))
-    kept_whole.append(patterns.EMOJI)
     if options.numbers != "keep":
         rules.append(_substitution(patterns.NUMBER, _replacement(options.numbers, "<NUMBER>"), kept_whole))
     if options.normalize_arabic:
@@ -157,6 +162,9 @@ def _substitution(pattern: str, replacement: str, spared: Sequence[str] = ()) ->
 
 
 def _between(spared: regex.Pattern[str], rule: Rule, text: str) -> str:
+    """Apply a rule to the text between the masks and addresses that `spared` matches."""
+    if "<" not in text and "@" not in text and not _may_hold_url(text):
+        return rule(text)
     parts = spared.split(text)
     parts[::2] = map(rule, parts[::2])
     return "".join(parts)
@@ -167,11 +175,12 @@ def _lowercase(masks: regex.Pattern[str], text: str) -> str:
 
 
 def _may_hold_url(text: str) -> bool:
-    return ("/" in text and _URL_SIGN.search(text) is not None) or "w." in text or "W." in text
+    return ("/" in text and _URL_SIGN.search(text) is not None) or "ww." in text or "WW." in text
 
 
 def _collapse_spaces(text: str) -> str:
-    return " ".join(text.split())
+    is_tidy = text.isprintable() and "  " not in text and text == text.strip()  # no other space is printable
+    return text if is_tidy else " ".join(text.split())
 
 
 def _each_line(rule: Rule, lines: bytes) -> bytes:

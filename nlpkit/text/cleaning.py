@@ -31,7 +31,9 @@ class Sifted:
 
 def clean_source(source: Source, options: CleanOptions, resources: Resources) -> Iterator[bytes]:
     """Blocks of clean lines, in order."""
-    source = replace(source, escapes_markup=True, plain_document="paragraph" if options.fix_ocr else "line")
+    source = replace(source, escapes_markup=True)
+    if options.fix_ocr and source.options.document is None and source.texts is None:
+        log.info("In plain text each line is a document. To join wrapped lines, add --document paragraph.")
     processes = 0 if resources.scheduler else resources.cores
     if options.dedupe or options.min_words is not None or options.max_words is not None:
         return _kept(source.map(partial(_clean_and_sift, options, processes), resources), options)

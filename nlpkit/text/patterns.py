@@ -8,8 +8,8 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p
 _WORD = rf"[^\W{UNSPACED}]"
 
 _URL_START = (
-    r"(?<![A-Za-z0-9])(?i:https?|s?ftps?|wss?|file|git|ssh|s3)://"
-    rf"|(?<!{_WORD}|[@.-])(?:(?i:www)\.(?=\w)"
+    r"(?i:https?|s?ftps?|wss?|file|git|ssh|s3)://"
+    rf"|(?<!{_WORD}|[@.-])(?:(?:[wW]ww|WWW)\.(?=\w)"
     r"|(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,4}(?:com|org|net|edu|gov|io|ly|co|be|gl|me|tv)/(?=\w))"
 )
 _URL_PART = rf"(?:{_WORD}|[-/#%&=+~@$])"
@@ -18,7 +18,8 @@ _URL_BRACKETS = (
     rf"\((?:{_URL_PART}|{_URL_PUNCTUATION})*+\)(?!\()|\[(?:{_URL_PART}|:)*+\](?=[=\[/:])"  # Foo_(bar), a[0]=1
 )
 # Punctuation belongs to the address only if more of the address follows it.
-URL = rf"(?:{_URL_START})(?:{_URL_PUNCTUATION}{{0,3}}+{_URL_PART}++|{_URL_BRACKETS})++"
+_URL_REST = rf"(?:{_URL_PUNCTUATION}{{0,3}}+{_URL_PART}++|{_URL_BRACKETS})++"
+URL = rf"(?<![A-Za-z0-9])(?=[A-Za-z0-9-]{{1,63}}+[:.])(?:{_URL_START}){_URL_REST}"
 
 EMAIL = (
     rf"(?<!{_WORD})(?:mailto:)?{_WORD}(?:{_WORD}|[.+%'-]){{0,63}}+"
@@ -27,7 +28,7 @@ EMAIL = (
 HANDLE = rf"(?<!{_WORD}|@)@{_WORD}++(?:\.[a-z0-9_]++)*+(?:@[\w-]++(?:\.[\w-]++)++)?"
 
 # Digits inside a word, as in "html5" or "3rd", are part of the word.
-NUMBER = rf"(?<!{_WORD}|\d[.,:٫٬])\d++(?:[.,:٫٬]\d++)*+(?!{_WORD})"
+NUMBER = rf"\d(?<!{_WORD}\d|\d[.,:٫٬]\d)\d*+(?:[.,:٫٬]\d++)*+(?!{_WORD})"
 
 # Only the shapes that years, dates, ranges and amounts do not take.
 PHONE = (

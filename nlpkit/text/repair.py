@@ -20,7 +20,10 @@ MOJIBAKE_SIGNS = r"[\x80-\x84\x86-\x9fÂÃ]"
 _MOJIBAKE = re.compile(f"{MOJIBAKE_SIGNS}|{MOJIBAKE_LEADS}{MOJIBAKE_FOLLOWERS}")
 
 # Joiners and variation selectors are spelling, and stay.
-INVISIBLE = r"[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+INVISIBLE = (
+    r"[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"
+    r"\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"  # soft hyphen, direction marks
+)
 _INVISIBLE = re.compile(INVISIBLE)
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")
 # In Thai, Lao, Burmese and Khmer a zero-width space is the only mark between two words.

@@ -4,6 +4,7 @@ It may pick a sound line, but never misses one that `cleaner`'s repairs would ch
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -49,9 +50,7 @@ class Triage:
         if not spans:
             return lines
         view, edges = memoryview(lines), [0, *spans, len(lines)]
-        parts: list[bytes | memoryview] = [
-            view[start:end] for start, end in zip(edges, edges[1:], strict=False)
-        ]
+        parts: list[bytes | memoryview] = [view[start:end] for start, end in pairwise(edges)]
         suspects = b"\n".join([*parts[1::2], b""])
         if (repaired := repair_lines(suspects)) == suspects:
             return lines

@@ -18,11 +18,17 @@ Record = tuple[str, str]  # text and label
 SAMPLE_ROWS = 200
 TITLE_ROWS = 30  # how far down the header may be
 _TEXT_NAMES = frozenset(
-    ["text", "content", "body", "message", "review", "sentence", "comment", "comments", "tweet", "document", "description", "abstract", "article", "summary", "post", "paragraph", "utterance"]
+    """
+    text content body message review sentence comment comments tweet document description abstract article
+    summary post paragraph utterance
+    """.split()  # noqa: SIM905
 )
-_COLUMN_NAMES = _TEXT_NAMES | frozenset(
-    ["id", "label", "labels", "class", "category", "title", "name", "date", "timestamp", "author", "url", "sentiment", "topic", "score", "rating", "source", "target", "question", "answer"]
+_NON_TEXT_NAMES = frozenset(
+    """
+    id label labels class category date timestamp author url sentiment topic score rating
+    """.split()  # noqa: SIM905
 )
+_COLUMN_NAMES = _TEXT_NAMES | _NON_TEXT_NAMES | {"title", "name", "source", "target", "question", "answer"}
 _NUMERIC = re.compile(r"[-+$€£(]?\d[\d\s.,:/TZ+-]*[%€)]?(?:[eE][-+]?\d+|[AP]M)?|true|false", re.I)
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "?")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}")
@@ -50,11 +56,11 @@ class Table:
 
     def records(self, rows: Iterable[tuple[int, Row]]) -> Iterator[Record]:
         """The chosen cells of each row below the header. The rows come with their line numbers."""
-        rows = ((line, row) for line, row in rows if len(row) == 1 or "".join(row).strip())
+        rows = ((line, row) for line, row in rows if row == [""] or any(map(str.strip, row)))
         numbered: list[tuple[int, Row]] = []
         for line, row in islice(rows, SAMPLE_ROWS):
             numbered.append((line, row))
-            if self.options.field and len(row) > 1 and self.is_named_header(row):
+            if self.options.field and not could_be_title(row) and self.is_named_header(row):
                 break  # nothing is left to learn, and a slow pipe should not wait
         if not (sample := [row for _, row in numbered]):
             return
@@ -82,7 +88,7 @@ class Table:
     def named_header(self, sample: Sequence[Row]) -> int | None:
         """The row that holds the wanted names. A title that repeats one has fewer cells."""
         matches = [i for i, row in enumerate(sample[:TITLE_ROWS]) if self.is_named_header(row)]
-        return next((i for i in matches if _filled(sample[i]) > 1), matches[0] if matches else None)
+        return next((i for i in matches if not could_be_title(sample[i])), matches[0] if matches else None)
 
     def _find_header(self, sample: list[Row]) -> tuple[int, Row | None]:
         """Where the records start, and the header if there is one."""
@@ -93,8 +99,9 @@ class Table:
                 f"With --no-header, columns have numbers, not names such as {self.wanted_names[0]!r}."
             )
         position, has_header = _below_title(sample), self.options.header
+        body = [row for row in sample[position + 1 :] if row != sample[position]]
         if has_header is None:
-            has_header = bool(self.wanted_names) or _is_header(sample[position], sample[position + 1 :])
+            has_header = bool(self.wanted_names) or _is_header(sample[position], body)
         if has_header is None:
             raise NlpkitError(
                 f"Cannot tell whether {self.name} starts with a header: {_listed(sample[position])}. "
@@ -102,8 +109,10 @@ class Table:
             )
         if has_header:
             return position + 1, sample[position]
-        width = usual_width(sample)
-        return next(i for i, row in enumerate(sample) if len(row) >= width), None
+        # With no header to end it, a title must be short of cells, or wordier than the column under it.
+        width, most_words = usual_width(sample), max(_words(row[0]) for row in sample[position:])
+        is_title = (len(row) < width or _words(row[0]) > most_words for row in sample[:position])
+        return next((i for i, title in enumerate(is_title) if not title), position), None
 
     def choose(self, names: Row, sample: Sequence[Row]) -> tuple[list[int], int | None]:
         """The positions of the text columns, and of the label column."""
@@ -149,6 +158,10 @@ def name_key(name: str) -> str:
 def usual_width(rows: Sequence[Row]) -> int:
     widths = Counter(map(len, rows))
     return max(widths, key=lambda width: (widths[width], width))
+
+
+def could_be_title(row: Row) -> bool:
+    return not any(map(str.strip, row[1:]))
 
 
 def _filled(row: Row) -> int:
@@ -203,6 +216,7 @@ def _words(cell: str) -> int:
 def _evident_text(names: Row, columns: dict[int, list[str]]) -> int | None:
     """The column named "text", or else the only one that could be the text."""
     worded = [i for i, column in columns.items() if not all(map(_NUMERIC.fullmatch, column))]
+    worded = [i for i in worded if name_key(names[i]) not in _NON_TEXT_NAMES]
     length = {i: statistics.mean(map(_words, columns[i])) for i in worded}
     prose = [
         i for i in worded if length[i] > 2.5 or (length[i] > 1.5 and length[i] > max(length.values()) / 3)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from nlpkit.io.formats.columns import SAMPLE_ROWS, TITLE_ROWS, Record, Row, Table, usual_width
-from nlpkit.io.streams import MAX_LINE_BYTES, LineQueue
+from nlpkit.io.formats.columns import SAMPLE_ROWS, TITLE_ROWS, Record, Row, Table, could_be_title, usual_width
+from nlpkit.io.streams import MAX_LINE_BYTES, LineQueue, carriage_return_error
 
 _SEPARATORS = "\t;,|"
 _SINGLE_COLUMN = "\0"  # a separator that no text holds
@@ -19,6 +19,8 @@ def delimited_records(table: Table, lines: LineQueue, format: str) -> Iterator[R
     sample: list[str] = []
     for line in islice(lines, _SAMPLE_LINES):
         sample.append(line)
+        if len(sample) == 1 and "\r" in line.partition('"')[0].rstrip():
+            raise carriage_return_error(table.name)
         if table.wanted_names and len(sample) <= TITLE_ROWS and (separator := _header_separator(table, line)):
             break  # nothing is left to learn, and a slow pipe should not wait
     else:
@@ -30,11 +32,9 @@ def delimited_records(table: Table, lines: LineQueue, format: str) -> Iterator[R
 
 def _header_separator(table: Table, line: str) -> str | None:
     """The separator with which this line is a header of several columns, the wanted ones among them."""
-    rows = {separator: _sample_rows([line], separator) for separator in _SEPARATORS if separator in line}
-    fitting = [
-        separator for separator in rows if rows[separator] and table.is_named_header(rows[separator][0])
-    ]
-    return max(fitting, key=lambda separator: len(rows[separator][0]), default=None)
+    rows = {separator: row for separator in _SEPARATORS for row in _sample_rows([line], separator)}
+    fitting = [each for each, row in rows.items() if table.is_named_header(row) and not could_be_title(row)]
+    return max(fitting, key=lambda separator: len(rows[separator]), default=None)
 
 
 def _guess_separator(table: Table, sample: list[str], format: str) -> str:

@@ -58,7 +58,7 @@ def detect_format(name: str, start: bytes, options: ReadOptions, wants_table: bo
         raise NlpkitError(f"{name} is {list(_UNSUPPORTED)[(unsupported.lastindex or 1) - 1]}.")
     if named not in ("pdf", "word", "excel") and _is_binary(head, options.encoding):
         raise NlpkitError(
-            f"{name} is binary data, not text. If it is UTF-16 with no byte-order mark, add --encoding utf-16-le."
+            f"{name} is binary data, or UTF-16 with no byte-order mark, which needs --encoding utf-16-le."
         )
     head = head.removeprefix(codecs.BOM_UTF8)
     if options.format or named not in (None, "text"):

@@ -6,7 +6,10 @@ from nlpkit.runtime.errors import import_extra
 
 # These style part of a word or sentence. Every other element separates its text from its neighbours'.
 INLINE_TAGS = frozenset(
-    ["a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "ins", "kbd", "mark", "nobr", "q", "rb", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"]
+    """
+    a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q rb ruby s samp small
+    span strike strong sub sup time tt u var wbr
+    """.split()  # noqa: SIM905
 )
 _UNSEEN = "script, style, noscript, template, iframe, noembed, noframes, svg, rt, rp, annotation, [hidden]"
 _CELL_TAGS = ("td", "th")
@@ -35,6 +38,10 @@ def visible_text(page: str) -> str:
     tree = LexborHTMLParser(page.replace(_LINE_BREAK, "").replace(_BLOCK_BREAK, ""), scripting=True)
     for node in reversed(tree.css(_UNSEEN)):
         node.decompose()
+    for node in tree.css("pre, pre *"):
+        for child in list(node.iter(include_text=True)):
+            if child.is_text_node:
+                child.replace_with(child.text().replace("\n", _LINE_BREAK))
     for node in tree.css(f"title, body :not({', '.join(INLINE_TAGS)})"):
         separator = _LINE_BREAK if node.tag == "br" else " " if node.tag in _CELL_TAGS else _BLOCK_BREAK
         node.insert_before(separator)

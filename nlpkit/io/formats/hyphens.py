@@ -31,8 +31,10 @@ def join_broken_words(text: str) -> str:
 
 
 def _is_english_compound(left: str, right: str) -> bool:
-    is_long = min(len(left), len(right)) >= _SHORTEST_PART
-    return is_long and not _is_english(left + right) and _is_english(left) and _is_english(right)
+    if min(len(left), len(right)) < _SHORTEST_PART:
+        return _is_english(f"{left}-{right}") and not _is_english(left + right)
+    is_two_words = not _is_english(left + right) and _is_english(left) and _is_english(right)
+    return is_two_words or _is_english(f"{left}-{right}")
 
 
 def _is_english(word: str) -> bool:

@@ -21,7 +21,9 @@ Numbered = Iterator[tuple[int, Any]]  # values, each with its line or position
 
 def json_records(table: Table, lines: LineQueue, format: str) -> Iterator[Record]:
     try:
-        values = (_line_values if format == "jsonl" else _file_values)(table, lines)
+        lines.put_back(first := list(islice(lines, 1)))
+        is_array = "".join(first).lstrip().startswith("[")
+        values = (_line_values if format == "jsonl" and not is_array else _file_values)(table, lines)
         head = list(islice(values, 1))
         values = chain(head, values)
         if head and isinstance(head[0][1], list):

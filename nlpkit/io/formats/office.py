@@ -68,7 +68,9 @@ def workbook_sheets(content: bytes, name: str) -> dict[str, list[list[str]]]:
         return {
             sheet.name: [
                 list(map(_cell_text, row))
-                for row in workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                for row in workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
             ]
             for sheet in workbook.sheets_metadata
             if sheet.visible == calamine.SheetVisibleEnum.Visible

@@ -4,6 +4,7 @@ import re
 import statistics
 import threading
 from contextlib import closing
+from itertools import pairwise
 from typing import Any
 
 from nlpkit.io.formats.hyphens import join_broken_words
@@ -47,11 +48,9 @@ def _page_text(page: Any, raw: Any) -> str:
         return ""
     starts = (raw.FPDFText_GetCharIndexFromTextIndex(page, line.start()) for line in lines)
     boxes = [page.get_charbox(max(start, 0), loose=True) for start in starts]
-    usual_drop = statistics.median_low(
-        [above[1] - box[1] for above, box in zip(boxes, boxes[1:], strict=False)] or [0]
-    )
+    usual_drop = statistics.median_low([above[1] - box[1] for above, box in pairwise(boxes)] or [0])
     parts = [lines[0][0]]
-    for above, (left, bottom, _, top), line in zip(boxes, boxes[1:], lines[1:], strict=False):
+    for (above, (left, bottom, _, top)), line in zip(pairwise(boxes), lines[1:], strict=True):
         height = top - bottom
         is_indented = height / 2 < left - above[0] < 4 * height and not line[0][0].islower()
         is_apart = above[1] - bottom > _PARAGRAPH_GAP * min(max(usual_drop, height), 2 * height)

@@ -33,10 +33,8 @@ def _pieces(element: ElementTree.Element) -> Iterator[str]:
     yield element.text or ""
     for child in element:
         tag = child.tag.rpartition("}")[2]
-        if not holds_text or tag in ("p", "div"):
-            separator = "\0"
-        else:
-            separator = "" if tag in _INLINE_TAGS else " "
+        is_block = not holds_text or tag in ("p", "div")
+        separator = "\0" if is_block else "" if tag in _INLINE_TAGS else " "
         yield separator
         yield from _pieces(child)
         yield separator + (child.tail or "")

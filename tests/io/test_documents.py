@@ -1,0 +1,157 @@
+"""Web pages, XML, PDF, Word and subtitles."""
+
+import gzip
+import io
+import sys
+
+import docx
+import pytest
+
+import nlpkit
+from benchmarks.suites.cleaning import main_text_score
+
+
+def read(path, **options):
+    return list(nlpkit.read_documents(path, **options))
+
+
+def pdf(*lines, trailer=""):
+    """One page with each line at its height."""
+    drawing = "".join(f"BT /F 12 Tf 72 {height} Td ({text}) Tj ET\n" for height, text in lines)
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
+        f"<</Length {len(drawing)}>>stream\n{drawing}endstream",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ]
+    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF\n"
+
+
+def test_page_structure(cli):
+    page = """<!doctype html><title>Tea</title><style>p{}</style><h1>Hot <b>t</b>ea</h1>
+        <div>one<br>two<p>2 &lt; 3</p>tail<script>x()</script><!-- no --></div><p hidden>no</p>
+        <table><tr><td>a<td>b</table><ruby>茶<rt>ちゃ</rt></ruby><pre>x = 1\ny = 2</pre>"""
+    blocks = ["Tea", "Hot tea", "one\ntwo", "2 < 3", "tail", "a b", "茶", "x = 1\ny = 2"]
+    assert read(cli.write("a.html", page), document="paragraph") == blocks
+    assert read(cli.write("download", gzip.compress(page.encode()))) == ["\n\n".join(blocks)]
+
+
+def test_a_page_on_each_line_stays_a_line(cli):
+    assert cli("clean", stdin="<html><p>a</p></html>\n<html>b</html>\n") == "a\nb\n"
+
+
+@pytest.mark.parametrize(
+    ("declaration", "encoding", "text"),
+    [
+        ('<meta charset="Shift_JIS">', "cp932", "日本語"),
+        ('<meta http-equiv="Content-Type" content="text/html; charset=iso-8859-1">', "cp1252", "“café”"),
+        ('<!-- <meta charset="koi8-r"> --><meta charset=windows-1251>', "cp1251", "чай"),
+        ('<meta charset="latin1">', "utf-8-sig", "чай"),
+        ('<meta charset="utf-16">', "utf-8", "чай"),
+    ],
+)
+def test_declared_charset(cli, declaration, encoding, text):
+    assert read(cli.write("a.html", f"{declaration}<p>{text}".encode(encoding))) == [text]
+
+
+def test_main_text_of_real_pages(data):
+    pages = sorted((data / "html").glob("*.html"))
+    assert main_text_score(data, read(pages, main_content=True)) >= 0.94
+
+
+def test_xml(cli):
+    markup = """<?xml version="1.0" encoding="ISO-8859-1"?>
+        <r><t>café</t><n>1</n><p>A <hi>b</hi>old<note>x</note><![CDATA[<raw>]]></p></r>"""
+    assert read(cli.write("a.xml", markup.encode("latin-1"))) == ["café\n\n1\n\nA bold x <raw>"]
+
+
+def test_xml_reads_no_other_file(cli):
+    other = cli.write("other.txt", "private")
+    with pytest.raises(nlpkit.NlpkitError, match="not well-formed"):
+        read(cli.write("a.xml", f'<!DOCTYPE r [<!ENTITY x SYSTEM "{other.as_uri()}">]><r>&x;</r>'))
+
+
+def test_pdf_paragraphs_and_broken_words(cli):
+    lines = [
+        (700, "Some infor-"),
+        (686, "mation is well-"),
+        (672, "known to"),
+        (658, "all."),
+        (620, "Next one."),
+    ]
+    path = cli.write("a.pdf", pdf(*lines))
+    assert read(path, document="paragraph") == ["Some information is well-known to\nall.", "Next one."]
+    assert cli("clean", stdin=path.read_bytes()) == "Some information is well-known to all. Next one.\n"
+
+
+def test_word(cli):
+    document = docx.Document()
+    paragraph = document.add_paragraph("Hot ")
+    paragraph.add_run("t").bold = True
+    for tag, text in (("w:ins", "ea"), ("w:del", "coffee")):
+        change = docx.oxml.OxmlElement(tag)
+        paragraph._p.append(change)
+        change.append(paragraph.add_run(text)._r)
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, "ab", strict=True):
+        cell.text = text
+    document.add_paragraph("one\ntwo")
+    document.save(content := io.BytesIO())
+    for name in ("a.docx", "download"):
+        assert read(cli.write(name, content.getvalue()), document="paragraph") == [
+            "Hot tea",
+            "a",
+            "b",
+            "one\ntwo",
+        ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (
+            "a.srt",
+            "1\r\n00:00:01,000 --> 00:00:02,000\r\n{\\an8}<i>Tea</i> &\r\n42\r\n\r\n"
+            "2\r\n00:00:03,000 --> 00:00:04,000\r\n2 < 3",
+        ),
+        (
+            "a.vtt",
+            "WEBVTT\n\nNOTE no\n\nid\n00:01.000 --> 00:02.000 line:0\n<v A>Tea &amp;\n42\n\n"
+            "00:03.000 --> 00:04.000\n2 &lt; 3\n",
+        ),
+    ],
+    ids=["srt", "vtt"],
+)
+def test_subtitles(cli, name, content):
+    assert read(cli.write(name, content)) == read(cli.write("download", content)) == ["Tea &\n42", "2 < 3"]
+
+
+LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{'00' * 32}>/U<{'00' * 32}>>>/ID[<00><00>]"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("scan.pdf", pdf(), "no text layer"),
+        ("locked.pdf", pdf((700, "a"), trailer=LOCK), "encrypted"),
+        ("cut.pdf", pdf((700, "a"))[:40], "damaged"),
+        ("empty.pdf", b"", "empty"),
+        ("cut.docx", b"PK\x03\x04cut", "damaged"),
+        ("locked.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
+        ("old.doc", b"\xd0\xcf\x11\xe0\0\0", "old or encrypted"),
+        ("slides.pptx", b"PK\x03\x04ppt/", "unsupported"),
+        ("photo.txt", b"\x89PNG\r\n", "an image"),
+        ("letter.rtf", rb"{\rtf1 hi}", "RTF"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_unreadable_files_are_named_with_their_cause(cli, name, content, cause):
+    with pytest.raises(nlpkit.NlpkitError, match=f"{name} .*{cause}"):
+        read(cli.write(name, content))
+
+
+def test_a_missing_extra_is_never_skipped(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
+    with pytest.raises(nlpkit.NlpkitError, match=r"nlpkit\[documents\]"):
+        read(cli.write("a.pdf", pdf((700, "a"))), skip_errors=True)
