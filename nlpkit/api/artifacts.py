@@ -1,4 +1,4 @@
-"""`evaluate` and `info`, which do different work for each kind of file."""
+"""`evaluate`, `info` and `convert`, which do different work for each kind of file."""
 
 import importlib
 import os
@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from nlpkit.embeddings.options import ScoringOptions
-from nlpkit.io.output import PathLike
+from nlpkit.embeddings.options import ConvertOptions, ScoringOptions
+from nlpkit.io.output import PathLike, check_outputs, format_suffix
 from nlpkit.io.streams import display_name, open_input
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources
-from nlpkit.runtime.settings import Settings
+from nlpkit.runtime.settings import Settings, split_options
 
 if TYPE_CHECKING:
     from nlpkit.api.arguments import Input
@@ -34,7 +34,11 @@ DESCRIBERS = {
     "vectors": "embeddings.description:describe_vectors",
 }
 # Kinds that are not .npz files, by how they begin. Whatever is left is read as word vectors.
-SIGNATURES: dict[bytes, str] = {}
+SIGNATURES = {
+    b"\x93NUMPY": "matrix",
+    b"%%MatrixMarket": "matrix",
+}
+_MATRIX_SUFFIXES = (".mtx", ".mm", ".csv", ".svm", ".svmlight", ".libsvm")
 
 
 def named_function(name: str) -> Callable[..., Any]:
@@ -43,14 +47,17 @@ def named_function(name: str) -> Callable[..., Any]:
 
 
 def kind_of(path: PathLike) -> str:
-    from nlpkit.io.container import ZIP_MAGIC, Artifact
+    from nlpkit.io.container import MANIFEST, ZIP_MAGIC, Artifact
 
     if not Path(path).is_file():
         return "vectors"  # a pipe can be read only once
     with open_input(path) as stream:
         head = stream.read(4096)
     if head.startswith(ZIP_MAGIC):
-        return Artifact(path).kind
+        is_scipys = MANIFEST.encode() not in head and (b"indices.npy" in head or b"row.npy" in head)
+        return "matrix" if is_scipys else Artifact(path).kind
+    if format_suffix(path) in _MATRIX_SUFFIXES:
+        return "matrix"
     start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
     return next((kind for signature, kind in SIGNATURES.items() if start.startswith(signature)), "vectors")
 
@@ -82,3 +89,12 @@ def info(path: PathLike) -> dict[str, Any]:
         return {"kind": kind, **named_function(DESCRIBERS[kind])(path)}
     artifact = Artifact(path)
     return {"kind": kind, "written_by": f"nlpkit {artifact.nlpkit_version}", **artifact.settings}
+
+
+def convert(path: PathLike, output: PathLike, **options: Any) -> None:
+    """Write word vectors or a matrix in the format that `output`'s suffix, or `format`, names."""
+    from nlpkit.embeddings.conversion import convert_matrix, convert_vectors
+
+    check_outputs([output], [path])
+    converter = convert_matrix if kind_of(path) == "matrix" else convert_vectors
+    converter(path, output, *split_options(options, ConvertOptions))

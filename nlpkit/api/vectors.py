@@ -2,21 +2,28 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from nlpkit.embeddings.formats import load_vectors, save_vectors
-from nlpkit.embeddings.options import AnalogyOptions, SimilarOptions
+from nlpkit.embeddings.formats import load_vectors, opened, save_vectors
+from nlpkit.embeddings.options import EMBED_TEXT_DEFAULTS, AnalogyOptions, EmbedOptions, SimilarOptions
 from nlpkit.embeddings.queries import Analogy, Answer, OddOneOut, Questions, Similar, Similarity
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.io.output import PathLike
+from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import split_options
+from nlpkit.text.options import TextOptions
+
+if TYPE_CHECKING:
+    from nlpkit.api.arguments import Input
+    from nlpkit.features.matrix import DocumentMatrix
 
 __all__ = [
     "WordVectors",
     "analogies",
     "analogy",
+    "embed",
     "load_vectors",
     "odd_one_out",
     "save_vectors",
@@ -25,10 +32,6 @@ __all__ = [
 ]
 
 Vectors = WordVectors | PathLike
-
-
-def opened(vectors: Vectors) -> WordVectors:
-    return vectors if isinstance(vectors, WordVectors) else load_vectors(vectors, lazy=True)
 
 
 def _ranking(group: Any, options: dict[str, Any]) -> tuple[Any, list[str] | None]:
@@ -47,7 +50,7 @@ def similar(vectors: Vectors, query: str | np.ndarray, **options: Any) -> Answer
 @overload
 def similar(vectors: Vectors, query: list[Any] | tuple[Any, ...], **options: Any) -> list[Answer]: ...
 def similar(vectors: Vectors, query: Any, **options: Any) -> Answer | list[Answer]:
-    """The (word, cosine) pairs nearest to a word, a phrase or a vector; for a list of queries, a list each."""
+    """The (word, cosine) pairs nearest to a word, a phrase or a vector; for a list of queries, one each."""
     questions = Similar(opened(vectors), *_ranking(SimilarOptions, options))
     single = isinstance(query, str | np.ndarray)
     prepared = [
@@ -80,3 +83,18 @@ def odd_one_out(vectors: Vectors, words: Iterable[str]) -> str:
         OddOneOut(opened(vectors)), [words.split() if isinstance(words, str) else list(words)]
     )
     return word
+
+
+def embed(
+    input: "Input",
+    vectors: Vectors | None = None,
+    like: "DocumentMatrix | PathLike | None" = None,
+    **options: Any,
+) -> "DocumentMatrix":
+    """A row for each document. `like` is an earlier result, or its file, whose weights and options to use."""
+    from nlpkit.api.arguments import source_and_settings
+    from nlpkit.embeddings.embed import embed_source
+
+    groups = (TextOptions, EmbedOptions, Resources)
+    source, text, embedding, resources = source_and_settings(input, EMBED_TEXT_DEFAULTS | options, *groups)
+    return embed_source(source, vectors, text, embedding, resources, like)

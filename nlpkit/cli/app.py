@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import os
 import signal
 import sys
 from typing import Any
@@ -16,9 +17,16 @@ COMMANDS = {
     "Prepare text": {
         "clean": "Strip markup and noise, and repair broken text.",
         "tokenize": "Split text into words, sentences, characters or subwords.",
+        "train-tokenizer": "Learn a subword tokenizer: BPE, WordPiece or Unigram.",
+        "phrases": "Find collocations, and join them: new_york.",
     },
     "Features and analysis": {
         "vectorize": "Turn documents into a matrix: counts, TF-IDF, BM25, LSA and more.",
+        "stats": "Count documents, tokens and types; list frequent and rare terms.",
+        "keywords": "List the terms that mark each document, or one corpus against another.",
+        "search": "Rank documents for a query, or by likeness to a document.",
+        "cluster": "Group documents or words, with top terms for each group.",
+        "plot": "Draw heat maps, word maps, and Zipf and loss curves.",
     },
     "Word vectors": {
         "train-embeddings": "Train word vectors: Word2Vec, fastText, GloVe or SVD.",
@@ -26,9 +34,11 @@ COMMANDS = {
         "analogy": "Answer: A is to B as C is to what?",
         "similarity": "Give the cosine of two words.",
         "odd-one-out": "Name the word that fits the others least.",
+        "embed": "Make a vector for each document from word vectors.",
     },
     "Files and pipelines": {
         "evaluate": "Score word vectors or a model on gold data.",
+        "convert": "Write vectors or a matrix in another format.",
         "info": "Describe a vector file, a matrix or a model.",
         "run": "Run a YAML pipeline, skipping the steps that are up to date.",
     },
@@ -62,9 +72,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
-            from nlpkit.io.output import discard_stdout
-
-            discard_stdout()
+            _abandon_stdout()
             ctx.exit(0)
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
@@ -76,9 +84,22 @@ def app() -> None:
     """From raw text to clean tokens, feature matrices, word vectors and models."""
 
 
+def _abandon_stdout() -> None:
+    """If stdout has failed, keep the flush at exit from failing on it again, aloud."""
+    from nlpkit.io.output import discard
+
+    try:
+        if sys.stdout is not None:
+            sys.stdout.flush()
+    except OSError:
+        discard(sys.stdout)
+
+
 def main() -> None:
     # Commands make many objects and few cycles; the default threshold slows imports by a fifth.
     gc.set_threshold(200_000)
+    if sys.stderr is None:  # closed, as by 2>&-
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115, PTH123
     # Leaving by an exception removes temporary files.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is signal.SIG_DFL:
@@ -86,6 +107,7 @@ def main() -> None:
     try:
         app(prog_name="nlpkit")
     except (NlpkitError, OSError, MemoryError) as error:
+        _abandon_stdout()
         click.echo(f"Error: {describe(error)}", err=True)
         sys.exit(getattr(error, "exit_status", 1))
     finally:

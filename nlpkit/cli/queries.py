@@ -52,7 +52,7 @@ class QueryRun:
         split: Callable[[str], Words] = split_words,
         label: Callable[[Words], Words] = lambda words: words,
     ) -> None:
-        """Answer the `given` queries, or else those that arrive. A row is a query's label, a word and a score."""
+        """Answer the `given` queries, or else those that arrive, with rows of label, word and score."""
         from nlpkit.cli.tables import write_table
         from nlpkit.embeddings.formats import load_vectors
         from nlpkit.embeddings.neighbours import limit_threads

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nlpkit.embeddings.formats import load_vectors
+from nlpkit.embeddings.formats import opened
 from nlpkit.embeddings.gold_sets import Analogies, WordPairs, read_gold_set
 from nlpkit.embeddings.lookup import find_row
 from nlpkit.embeddings.neighbours import Neighbours, limit_threads
@@ -123,7 +123,7 @@ def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:
 
 
 def score_vectors(vectors: WordVectors, path: PathLike, **options: Any) -> Score:
-    """The headline of one set: the accuracy on all its analogies, or the Spearman correlation of its pairs."""
+    """One set's headline: the accuracy on all its analogies, or the Spearman correlation of its pairs."""
     return _headline(Scorer(vectors, ScoringOptions(**options)).score(read_gold_set(path)))
 
 
@@ -138,11 +138,7 @@ def evaluate_vectors(
     sets = [(display_name(path), read_gold_set(path, source.options.encoding)) for path in source.files()]
     if not sets:
         raise NlpkitError("There is nothing to evaluate on. Name files of analogies or of word pairs.")
-    vectors = (
-        model
-        if isinstance(model, WordVectors)
-        else load_vectors(model, options.restrict, True, resources.threads)
-    )
+    vectors = opened(model, options.restrict, resources.threads)
     scorer = Scorer(vectors, options)
     log.info(
         f"Using the {count(min(len(vectors), options.restrict), 'most frequent word')} "

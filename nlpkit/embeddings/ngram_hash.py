@@ -68,22 +68,3 @@ def _hash_ngrams(
                         numbers[total] = digest % buckets
                     total += 1
         offsets[word + 1] = total
-
-
-def sum_rows(matrix: np.ndarray, rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """For each run of `rows`, the float64 sum of those rows of `matrix`. Row -1 adds nothing."""
-    sums = np.zeros((len(offsets) - 1, matrix.shape[1]))
-    matrix = np.require(matrix, np.float32, ["C", "A"]).view()
-    matrix.flags.writeable = False  # as a mapped file is, so that the kernel compiles once
-    _sum_rows(matrix, rows, offsets, sums)
-    return sums
-
-
-@kernel
-def _sum_rows(matrix: np.ndarray, rows: np.ndarray, offsets: np.ndarray, sums: np.ndarray) -> None:
-    for run in range(len(sums)):
-        for i in range(offsets[run], offsets[run + 1]):
-            row = rows[i]
-            if row >= 0:
-                for column in range(sums.shape[1]):
-                    sums[run, column] += matrix[row, column]

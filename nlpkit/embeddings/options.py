@@ -1,9 +1,12 @@
 """The options for using word vectors: queries, evaluation and document vectors."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from nlpkit.runtime.settings import Settings, setting
+
+# Vectors that store no text options may be cased, so words are looked up as typed first.
+EMBED_TEXT_DEFAULTS: dict[str, Any] = {"drop_punct": True}
 
 _METHOD_HELP = "add: nearest to B - A + C (3CosAdd). mul: multiply and divide the similarities (3CosMul)."
 
@@ -40,8 +43,16 @@ class ScoringOptions(Settings):
 
 
 @dataclass(frozen=True)
+class ConvertOptions(Settings):
+    format: Literal["text", "glove", "binary", "npz", "fasttext", "projector"] | None = setting(
+        None, "Vectors: the format to write. [default: by the suffix]"
+    )
+    limit: int | None = setting(None, "Vectors: keep only the first N words.", minimum=1, metavar="N")
+
+
+@dataclass(frozen=True)
 class EmbedOptions(Settings):
-    method: Literal["sif", "mean", "tfidf"] = setting(
+    method: Literal["mean", "tfidf", "sif"] = setting(
         "mean",
         "mean: the average of the words' vectors. tfidf: weighted by IDF. "
         "sif: weighted against frequent words, less the direction that all documents share.",

@@ -19,7 +19,8 @@ class Subwords:
 
     def sums(self, words: list[bytes]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each word, the sum and the number of its n-grams; then all their rows, -1 where unused."""
-        from nlpkit.embeddings.ngram_hash import ngram_buckets, sum_rows
+        from nlpkit.embeddings.ngram_hash import ngram_buckets
+        from nlpkit.embeddings.row_sums import sum_rows
         from nlpkit.runtime.strings import Strings
 
         lines = Strings.from_lines(b"\n".join([*words, b""]))

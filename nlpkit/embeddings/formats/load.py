@@ -31,6 +31,26 @@ def load_vectors(
     return read_vectors(path, limit, lazy, threads)[1]
 
 
+def opened(
+    vectors: WordVectors | PathLike, limit: int | None = None, threads: int | None = None
+) -> WordVectors:
+    """Vectors that are loaded already, or else those of a file, to be read as they are used."""
+    return vectors if isinstance(vectors, WordVectors) else load_vectors(vectors, limit, True, threads)
+
+
+def holds_vectors(path: PathLike) -> bool:
+    """Whether a file that could also hold text begins as a vector file does."""
+    from nlpkit.embeddings.formats.fasttext import is_fasttext
+    from nlpkit.embeddings.formats.text import count_numbers
+
+    with open_input(path) as stream:
+        head = stream.read(_CHUNK_BYTES).removeprefix(codecs.BOM_UTF8)
+    if head.startswith(ZIP_MAGIC) or is_fasttext(head) or _HEADER.match(head):
+        return True
+    widths = {count_numbers(line) for line in head.strip().split(b"\n", 2)[:2]}
+    return len(widths) == 1 and min(widths) >= 2
+
+
 def read_vectors(
     path: PathLike, limit: int | None = None, lazy: bool = False, threads: int | None = None
 ) -> tuple[str, WordVectors]:
@@ -41,10 +61,10 @@ def read_vectors(
         if stream.peek(4)[:4] != ZIP_MAGIC:  # type: ignore[attr-defined]
             return _read_outside_format(stream, display_name(path), limit, threads)
         artifact = Artifact(path, KIND, stream=stream)
-    return "nlpkit .npz", vectors_in(artifact, limit, lazy)
+    return "nlpkit .npz", _vectors_in(artifact, limit, lazy)
 
 
-def vectors_in(artifact: Artifact, limit: int | None = None, lazy: bool = False) -> WordVectors:
+def _vectors_in(artifact: Artifact, limit: int | None = None, lazy: bool = False) -> WordVectors:
     vectors = unpack_vectors(artifact, limit, lazy)
     if not lazy and (row := first_non_finite(vectors.matrix)) is not None:
         raise artifact.damaged(f"the vector of {vectors.words[row]!r} is not finite")
