@@ -11,50 +11,50 @@ from nlpkit.text.lexicon import word_set
 
 # lemma:form,form. A form that is more often a word of its own ("ground", "bit", "rose") is left out.
 _IRREGULAR = """
-    be:am,is,are,was,were,been,being,'m,'re,ai have:has,had,having,'ve,ve do:does,did,done,doing go:goes,went,gone,gon
-    will:'ll,ll,wo would:'d can:ca shall:sha not:n't,nt a:an I:i,me we:us he:him who:whom they:them this:these that:those
-    to:na,ta want:wan p.m.:pm,PM a.m.:AM etc.:etc sale:sales mean:means,meant remain:remains big:bigger,biggest
-    good:better,best bad:worse,worst far:farther,farthest arise:arose,arisen awake:awoke,awoken
-    bear:born,borne beat:beaten become:became begin:began,begun bend:bent bite:bitten bleed:bled blow:blew,blown
-    break:broke,broken breed:bred bring:brought build:built burn:burnt buy:bought catch:caught choose:chose,chosen
-    cling:clung come:came creep:crept deal:dealt die:dying dig:dug draw:drew,drawn dream:dreamt drink:drank
-    drive:drove,driven dwell:dwelt eat:ate,eaten fall:fell,fallen feed:fed feel:felt fight:fought find:found
-    flee:fled fling:flung fly:flew,flown forbid:forbade,forbidden forget:forgot,forgotten forgive:forgave,forgiven
-    foresee:foresaw,foreseen freeze:froze,frozen get:got,gotten give:gave,given grow:grew,grown hang:hung
-    hear:heard hide:hid,hidden hold:held keep:kept kneel:knelt know:knew,known lay:laid lead:led leap:leapt
-    learn:learnt leave:left lend:lent lie:lain,lying light:lit lose:lost make:made  meet:met
-    mislead:misled mistake:mistook overcome:overcame oversee:oversaw,overseen overtake:overtook,overtaken
-    overthrow:overthrew,overthrown pay:paid prove:proven rebuild:rebuilt repay:repaid rewrite:rewrote,rewritten
-    ride:rode,ridden ring:rang rise:risen run:ran say:said see:saw,seen seek:sought sell:sold send:sent
-    shake:shook,shaken shine:shone show:shown shrink:shrank,shrunk sing:sang,sung,singing
-    sink:sank,sunk sit:sat slay:slew,slain sleep:slept slide:slid speak:spoke,spoken speed:sped spend:spent
-    spin:spun spring:sprang,sprung stand:stood steal:stole,stolen stick:stuck sting:stung strike:struck
-    strive:strove,striven swear:swore,sworn sweep:swept swim:swam,swum swing:swung,swinging take:took,taken
-    teach:taught tear:tore,torn tell:told think:thought throw:threw,thrown tie:tying undergo:underwent,undergone
-    understand:understood misunderstand:misunderstood undertake:undertook,undertaken uphold:upheld
-    wake:woke,woken wear:wore,worn weave:wove,woven weep:wept win:won withdraw:withdrew,withdrawn
-    withhold:withheld withstand:withstood write:wrote,written
-    child:children grandchild:grandchildren foot:feet goose:geese louse:lice man:men mouse:mice ox:oxen
-    tooth:teeth life:lives wife:wives knife:knives leaf:leaves half:halves shelf:shelves thief:thieves
-    calf:calves sky:skies criterion:criteria phenomenon:phenomena bacterium:bacteria genus:genera
-    corpus:corpora index:indices matrix:matrices vertex:vertices appendix:appendices analysis:analyses
-    crisis:crises hypothesis:hypotheses thesis:theses nucleus:nuclei fungus:fungi stimulus:stimuli
-    cactus:cacti radius:radii alumnus:alumni larva:larvae formula:formulae millennium:millennia
+    be:am,is,are,was,were,been,being,'m,'re,ai have:has,had,having,'ve,ve do:does,did,done,doing
+    go:goes,went,gone,gon will:'ll,ll,wo would:'d can:ca shall:sha not:n't,nt a:an I:i,me he:him
+    who:whom they:them this:these that:those to:na,ta want:wan p.m.:pm,PM a.m.:AM etc.:etc sale:sales
+    mean:means,meant remain:remains big:bigger,biggest good:better,best bad:worse,worst far:farther,farthest
+    arise:arose,arisen awake:awoke,awoken bear:born,borne beat:beaten become:became begin:began,begun
+    bend:bent bite:bitten bleed:bled blow:blew,blown break:broke,broken breed:bred bring:brought build:built
+    burn:burnt buy:bought catch:caught choose:chose,chosen cling:clung come:came creep:crept deal:dealt
+    die:dying dig:dug draw:drew,drawn dream:dreamt drink:drank drive:drove,driven dwell:dwelt eat:ate,eaten
+    fall:fell,fallen feed:fed feel:felt fight:fought find:found flee:fled fling:flung fly:flew,flown
+    forbid:forbade,forbidden forget:forgot,forgotten forgive:forgave,forgiven foresee:foresaw,foreseen
+    freeze:froze,frozen get:got,gotten give:gave,given grow:grew,grown hang:hung hear:heard hide:hid,hidden
+    hold:held keep:kept kneel:knelt know:knew,known lay:laid lead:led leap:leapt learn:learnt leave:left
+    lend:lent lie:lain,lying light:lit lose:lost make:made meet:met mislead:misled mistake:mistook
+    overcome:overcame oversee:oversaw,overseen overtake:overtook,overtaken overthrow:overthrew,overthrown
+    pay:paid prove:proven rebuild:rebuilt repay:repaid rewrite:rewrote,rewritten ride:rode,ridden ring:rang
+    rise:risen run:ran say:said see:saw,seen seek:sought sell:sold send:sent shake:shook,shaken shine:shone
+    show:shown shrink:shrank,shrunk sing:sang,sung,singing sink:sank,sunk sit:sat slay:slew,slain sleep:slept
+    slide:slid speak:spoke,spoken speed:sped spend:spent spin:spun spring:sprang,sprung stand:stood
+    steal:stole,stolen stick:stuck sting:stung strike:struck strive:strove,striven swear:swore,sworn
+    sweep:swept swim:swam,swum swing:swung,swinging take:took,taken teach:taught tear:tore,torn tell:told
+    think:thought throw:threw,thrown tie:tying undergo:underwent,undergone understand:understood
+    misunderstand:misunderstood undertake:undertook,undertaken uphold:upheld wake:woke,woken wear:wore,worn
+    weave:wove,woven weep:wept win:won withdraw:withdrew,withdrawn withhold:withheld withstand:withstood
+    write:wrote,written child:children grandchild:grandchildren foot:feet goose:geese louse:lice man:men
+    mouse:mice ox:oxen tooth:teeth life:lives wife:wives knife:knives leaf:leaves half:halves shelf:shelves
+    thief:thieves calf:calves sky:skies criterion:criteria phenomenon:phenomena bacterium:bacteria
+    genus:genera corpus:corpora index:indices matrix:matrices vertex:vertices appendix:appendices
+    analysis:analyses crisis:crises hypothesis:hypotheses thesis:theses nucleus:nuclei fungus:fungi
+    stimulus:stimuli cactus:cacti radius:radii alumnus:alumni larva:larvae formula:formulae
+    millennium:millennia
 """
 
 # These look inflected, but are nearly always nouns or adjectives of their own.
 _UNINFLECTED = word_set("""
     meeting building training parking painting wedding morning evening clothing housing funding marketing
-    trading timing bombing accounting engineering ceiling lighting wording spelling shopping dining recording understanding beginning
-    feeling meaning warning warming hearing pricing rating landing shipping
+    trading timing bombing accounting engineering ceiling lighting wording spelling shopping dining recording
+    understanding beginning feeling meaning warning warming hearing pricing rating landing shipping
     interesting amazing exciting boring annoying surprising charming disappointing outstanding willing
-    frustrating embarrassing devastating frightening amusing welcoming ongoing upcoming during
-    interested concerned pleased excited tired worried satisfied scared shocked disappointed impressed
-    related advanced skilled qualified limited complicated surprised delighted crowded relaxed united
-    married experienced detailed sophisticated talented beloved armed bored
-    regards troops goods thanks news series species clothes trousers headquarters surroundings
-    its his hers ours yours theirs as
-    weed pudding plumbing statistics number stranger owner offer matter latter
+    frustrating embarrassing devastating frightening amusing welcoming ongoing upcoming during interested
+    concerned pleased excited tired worried satisfied scared shocked disappointed impressed related advanced
+    skilled qualified limited complicated surprised delighted crowded relaxed united married experienced
+    detailed sophisticated talented beloved armed bored regards troops goods thanks news series species
+    clothes trousers headquarters surroundings us its his hers ours yours theirs as weed pudding plumbing
+    statistics number stranger owner offer matter latter
 """)
 
 # An ending, and what may stand in its place in the lemma.

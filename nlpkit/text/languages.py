@@ -3,6 +3,7 @@
 import re
 
 DEFAULT_LANGUAGE = "en"
+SEGMENTED_LANGUAGES = ("ja", "zh", "th", "lo", "km", "my")  # written without spaces
 
 # ISO 639-1, and the longer codes that only the lemmatizer uses.
 _CODES = """

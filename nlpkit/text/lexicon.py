@@ -9,8 +9,9 @@ def word_set(words: str) -> frozenset[str]:
 ABBREVIATIONS = {
     "en": """
         mr mrs ms messrs dr drs prof st mt ft jr sr rev gen lt col maj sgt capt cpl pvt cmdr adm gov sen hon
-        inc corp co ltd bros dept univ assn ave blvd rd vs etc viz cf eg approx esp ext attn vol vols pp ibid al
-        jan feb apr jul aug sep sept oct nov dec mon tue tues thu thur thurs fri calif fla ariz okla
+        inc corp co ltd bros dept univ assn ave blvd rd vs etc viz cf eg approx esp ext attn vol vols
+        pp ibid al jan feb apr jul aug sep sept oct nov dec mon tue tues thu thur thurs fri
+        calif fla ariz okla
     """,
     "de": "hr fr dr prof st nr str bzw usw ca etc evtl ggf inkl vgl sog bspw abs bd mio mrd jh tel geb",
     "es": "sr sra srta sres dr dra prof ud uds etc pág núm art av avda aprox ej ee uu",

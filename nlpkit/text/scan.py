@@ -14,7 +14,7 @@ from nlpkit.runtime.jit import helper, kernel
 from nlpkit.runtime.strings import NEWLINE, Strings, StringTable, as_bytes, copy_bytes, grown
 
 TAB, CARRIAGE_RETURN, SPACE = 9, 13, 32
-# Bytes cut at a time. Fewer would suit the processor's cache, but each return from a kernel waits for the GIL.
+# Bytes cut at a time. Fewer would suit the cache, but each return from a kernel may wait for the GIL.
 _WINDOW = 1 << 20
 _ONE = np.uint64(1)
 
@@ -38,17 +38,17 @@ class Scan:
         return _join(self.ids, self.offsets, as_bytes(words.data), words.offsets).tobytes()
 
 
-def scan(lines: bytes | np.ndarray) -> Scan:
+def scan(lines: bytes | np.ndarray, window: int = _WINDOW) -> Scan:
     """Scan UTF-8 text in which every line, the last too, ends with a newline."""
     text = as_bytes(lines)
     table = StringTable(min(len(text) // 32, 1 << 17))
     ids = np.empty(len(text) // 2, np.int32)
     offsets = [np.zeros(1, np.int64)]
-    room = min(len(text), _WINDOW) + 2 * MASK_BYTES
+    room = min(len(text), window) + 2 * MASK_BYTES
     edges, line_ends = np.empty((2, room // 2), np.int64), np.empty(room, np.int64)
     position = total = 0
     while position < len(text):
-        end, pieces, line_count = _cut(text, position, edges, line_ends)
+        end, pieces, line_count = _cut(text, position, window, edges, line_ends)
         starts, ends = edges[0, :pieces], edges[1, :pieces]
         ids[total : total + pieces] = table.number_spans(text[position:end], starts, ends)
         offsets.append(line_ends[:line_count] + total)
@@ -113,7 +113,9 @@ def _masks(text: np.ndarray, at: int) -> tuple[np.uint64, np.uint64]:
 
 
 @kernel
-def _cut(text: np.ndarray, start: int, edges: np.ndarray, line_ends: np.ndarray) -> tuple[int, int, int]:
+def _cut(
+    text: np.ndarray, start: int, window: int, edges: np.ndarray, line_ends: np.ndarray
+) -> tuple[int, int, int]:
     """Find the pieces in about a window of text, stopping between two pieces.
 
     `edges` gets a row of starts and a row of ends, from `start`, and `line_ends` the number of pieces
@@ -121,7 +123,7 @@ def _cut(text: np.ndarray, start: int, edges: np.ndarray, line_ends: np.ndarray)
     """
     at, edge_count, line_count = start, 0, 0
     after_blank = _ONE
-    while at < len(text) and (at < start + _WINDOW or edge_count == 1):
+    while at < len(text) and (at < start + window or edge_count == 1):
         blank, newlines = _masks(text, at)
         changes = blank ^ (blank << _ONE | after_blank)
         after_blank = blank >> np.uint64(63)

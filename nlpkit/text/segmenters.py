@@ -7,10 +7,10 @@ from functools import cache
 import regex
 
 from nlpkit.runtime.errors import import_extra
+from nlpkit.text.languages import SEGMENTED_LANGUAGES
 
 Segmenter = Callable[[str], list[str]]
 
-SEGMENTED_LANGUAGES = ("ja", "zh", "th", "lo", "km", "my")
 _CHUNK = 4000  # characters; the libraries slow down or fail on far longer runs
 _CHARACTER = regex.compile(r"\X")
 # A Han or kana character is a useful token, and a Thai letter is not.

@@ -98,12 +98,12 @@ class SentenceRules:
         mark = text[at : candidate.end("stop")]
         word = _word_before(text, max(start, at - _LONGEST_WORD), at)
         continues = following[:1].islower() and following.islower()
-        if mark.startswith(("..", "…", ". .")) and "?" not in mark and "!" not in mark:
+        is_lively = "?" in mark or "!" in mark
+        if mark.startswith(("..", "…", ". .")) and not is_lively:
             return following[:1].isupper() and bool(text[start:at].strip())
-        if mark[-1] not in ".!?":
-            if continues or (("?" in mark or "!" in mark) and _SAID.match(text, end)):
-                return False
-        if "?" in mark or "!" in mark:
+        if mark[-1] not in ".!?" and (continues or (is_lively and _SAID.match(text, end))):
+            return False  # a quotation or an aside, and the sentence goes on
+        if is_lively:
             return not (continues and word.lower() in lexicon.INTERJECTIONS)
         if len(word) < 6 and _LIST_LABEL.search(text[max(start, at - 12) : at]):
             return False

@@ -3,20 +3,19 @@
 import re
 from functools import cached_property, lru_cache
 
+import numpy as np
 import regex
 
 from nlpkit.runtime.progress import log
 from nlpkit.runtime.strings import Strings
-from nlpkit.text.languages import lower_case
-from nlpkit.text.options import TextOptions
+from nlpkit.text.languages import SEGMENTED_LANGUAGES, lower_case
+from nlpkit.text.options import Span, TextOptions
 from nlpkit.text.rules import UNSPACED, WordRules, is_word
 from nlpkit.text.scan import Memo, Scan, scan
-from nlpkit.text.segmenters import SEGMENTED_LANGUAGES
 from nlpkit.text.shapes import ShapeCutter
 from nlpkit.text.word_forms import WordForms
 
-Span = tuple[str, int, int]
-
+GAP = "\0"  # the reader refuses this character, so no text holds it
 _PIECE = re.compile(r"[^ \t-\r]+")
 _UNSPACED = regex.compile(UNSPACED, regex.V1)
 _SAMPLE_BYTES = 600
@@ -28,7 +27,7 @@ class Tokenizer:
     def __init__(self, options: TextOptions) -> None:
         self.options = options
         self._rules = WordRules(options.lang, options.abbreviations or ())
-        self._word_forms = WordForms(options) if options.word_changes() else None
+        self._word_forms = WordForms(options, self._rules) if options.word_changes() else None
         self._spans_of = lru_cache(1 << 17)(self._piece_spans)
         self._tokens_of = Memo(self._tokenize_pieces)
         self._forms_of = Memo(self._final_forms)
@@ -41,6 +40,16 @@ class Tokenizer:
         if self.options.tokenized:
             return pieces
         return pieces.substitute(scan(self._tokens_of(pieces.words).data))
+
+    def scan_with_gaps(self, lines: bytes) -> Scan:
+        """Like `scan`, but the word `GAP` stands for each token that the options drop."""
+        if not (self.options.drop_punct or self.options.remove_stopwords or self.options.stopwords):
+            return self.scan(lines)
+        uncut = TextOptions(lang=self.options.lang, abbreviations=self.options.abbreviations)
+        every_token = tokenizer_for(uncut).scan(lines)
+        finished = self._tokens_of(every_token.words)
+        blanks = finished.offsets[:-1][np.diff(finished.offsets) == 1]
+        return every_token.substitute(scan(np.insert(finished.data, blanks, ord(GAP))))
 
     def text(self, lines: bytes) -> bytes:
         """Each line's tokens, joined by spaces."""
@@ -108,6 +117,12 @@ class Tokenizer:
                 "This script is written without spaces. To get words, name a segmenter with "
                 f"--lang {'|'.join(SEGMENTED_LANGUAGES)}; or use character n-grams."
             )
+
+
+def without_gaps(words: Strings) -> Strings:
+    """The words with `GAP` made empty, which `Scan.join` leaves out."""
+    gaps = np.flatnonzero(words.data == ord(GAP))
+    return Strings(np.delete(words.data, gaps), words.offsets - np.searchsorted(gaps, words.offsets))
 
 
 @lru_cache(maxsize=4)

@@ -1,13 +1,14 @@
 """What happens to whole tokens after the rules: stop words go, and words become stems or lemmas."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import regex
 
 from nlpkit.text.languages import lower_case
 from nlpkit.text.options import TextOptions
-from nlpkit.text.stopwords import builtin_stopwords
+from nlpkit.text.rules import WordRules
+from nlpkit.text.stopwords import stopwords_of
 
 # Numbers, addresses, masks and the like have no other form.
 _INFLECTED = regex.compile(
@@ -15,18 +16,21 @@ _INFLECTED = regex.compile(
 )
 
 
-def stopwords_of(options: TextOptions) -> frozenset[str]:
-    """The words that the options drop, in lower case and with straight apostrophes."""
-    words = frozenset(lower_case(word, options.lang).replace("’", "'") for word in options.stopwords or ())
-    return words | builtin_stopwords(options.language) if options.remove_stopwords else words
+def _contraction_parts(words: Iterable[str], rules: WordRules) -> Iterator[str]:
+    """Lists made for other tools hold "don't", which is two tokens here."""
+    for word in words:
+        if "'" in word and len(parts := rules.split(word)) == 2:
+            yield from parts
 
 
 class WordForms:
     """Maps tokens to their final forms; a stop word's is empty. Threads may share it."""
 
-    def __init__(self, options: TextOptions) -> None:
+    def __init__(self, options: TextOptions, rules: WordRules) -> None:
         self._options = options
         stopwords = stopwords_of(options)
+        if options.stopwords:
+            stopwords |= set(_contraction_parts(stopwords, rules))
         self._stopwords = stopwords | {word.replace("'", "’") for word in stopwords}
         self._reduce: Callable[[list[str]], list[str]] | None = None
         self._lock = threading.Lock()

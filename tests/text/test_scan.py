@@ -5,9 +5,7 @@ from hypothesis import strategies as st
 from nlpkit.runtime.strings import Strings, StringTable
 from nlpkit.text.scan import Memo, scan
 
-pieces = st.one_of(
-    st.text(), st.text("ab \t\n\v\r"), st.sampled_from(["x" * 70_000, "a b " * 20_000, "\n" * 70_000])
-)
+pieces = st.one_of(st.text(), st.text("ab \t\n\v\r"), st.sampled_from(["x" * 300, "a b " * 100, "\n" * 300]))
 blocks = st.lists(pieces, max_size=5).map(lambda parts: "".join([*parts, "\n"]).encode())
 
 
@@ -16,10 +14,10 @@ def lines_of(result):
     return [[words[i].encode() for i in ids] for ids in np.split(result.ids, result.offsets[1:-1])]
 
 
-@given(blocks)
-def test_scan_splits_as_python_does(block):
+@given(blocks, st.sampled_from([1, 64, 100, 1 << 20]))
+def test_scan_splits_as_python_does_wherever_a_window_ends(block, window):
     expected = [line.split() for line in block.split(b"\n")[:-1]]
-    result = scan(block)
+    result = scan(block, window)
     assert lines_of(result) == expected
     assert result.words.tolist() == list(dict.fromkeys(word.decode() for word in block.split()))
     assert result.join() == b"".join(b" ".join(line) + b"\n" for line in expected)
