@@ -58,7 +58,7 @@ def save(
     """Write an artifact. Equal content gives equal bytes."""
     manifest = {"kind": kind, "format_version": FORMAT_VERSION, "nlpkit_version": __version__}
     with open_output(path) as file:
-        rewritable = not is_stream(path) and isinstance(file, io.BufferedWriter)
+        rewritable = not is_stream(path) and isinstance(getattr(file, "raw", None), io.FileIO)
         with zipfile.ZipFile(file if rewritable else _ForwardOnly(file), "w") as archive:
             archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps({**manifest, "settings": settings}))
             for name, array in arrays.items():
@@ -185,6 +185,7 @@ class Artifact:
             struct.error,
             ValueError,
             TypeError,
+            IndexError,
             OverflowError,
             NotImplementedError,
             RecursionError,
