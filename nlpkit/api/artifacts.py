@@ -32,6 +32,7 @@ EVALUATORS = {
 # Each takes a path and returns a dict. An .npz of any other kind shows its stored settings.
 DESCRIBERS = {
     "vectors": "embeddings.description:describe_vectors",
+    "matrix": "features.reading:describe_matrix",
 }
 # Kinds that are not .npz files, by how they begin. Whatever is left is read as word vectors.
 SIGNATURES = {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nlpkit.features.matrix import SparseRows
+from nlpkit.features.matrix import SparseRows, column_sums, row_blocks, row_norms, stack_rows
 from nlpkit.features.options import VectorizeOptions
 from nlpkit.runtime.jit import kernel
 
@@ -48,6 +48,27 @@ def weigh(
         scales = options.k1 * (1 - options.b + options.b * scales / mean_length)
     values = _weigh(counts.data, counts.indices, counts.indptr, form, scales, factors, power)
     return SparseRows(values, counts.indices[: len(values)], counts.indptr, counts.columns)
+
+
+def holds_counts(rows: SparseRows) -> bool:
+    """Whether every stored cell is a positive whole number, as in counts that any tool saved."""
+    cells = (block.data for block in row_blocks(rows))
+    return len(rows.data) > 0 and all(
+        ((each >= 1) & (each < 2**31) & (each % 1 == 0)).all() for each in cells
+    )
+
+
+def reweigh(counts: SparseRows, options: VectorizeOptions) -> SparseRows:
+    """Weigh a finished matrix of counts. A document's length is the sum of its row."""
+    lengths = row_norms(counts, 1)
+    documents = int(np.count_nonzero(lengths))
+    frequencies = column_sums(map(SparseRows.presence, row_blocks(counts)), counts.columns)
+    idf, mean_length = inverse_frequencies(frequencies, documents, options), lengths.sum() / documents
+    copies = (
+        SparseRows(block.data.astype(np.int32), block.indices.copy(), block.indptr, block.columns)
+        for block in row_blocks(counts)
+    )
+    return stack_rows(weigh(each, each.row_sums(each.data), idf, mean_length, options) for each in copies)
 
 
 @kernel

@@ -16,7 +16,7 @@ from nlpkit.runtime.bits import prefetch
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.jit import kernel
 from nlpkit.runtime.lanes import LANES, aligned_zeros, load, splat, store
-from nlpkit.runtime.progress import count, log, progress
+from nlpkit.runtime.progress import progress
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.strings import Strings
 from nlpkit.runtime.workers import Workers, local_workers
@@ -32,7 +32,7 @@ _NEGLIGIBLE = 1e-12  # of the largest eigenvalue of a Gram matrix: the square of
 def truncated_svd(
     matrix: SparseRows, dim: int, seed: int, resources: Resources
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The leading right singular vectors, as float32 columns, and their singular values."""
+    """The leading right singular vectors, as float32 columns, and their values. Fewer if the rank is."""
     terms, wanted = matrix.columns, min(dim, *matrix.shape)
     panels = -(-(wanted + max(16, wanted // 4)) // _PANEL)
     size = 4 * terms * (panels * _PANEL + max(wanted, min(panels, resources.cores) * _PANEL))
@@ -55,8 +55,6 @@ def truncated_svd(
         list(workers.map(lambda run: np.matmul(components[run], turn, out=components[run]), runs))
     components *= np.where(components.max(axis=0) >= -components.min(axis=0), 1, -1).astype(np.float32)
     rank = int(np.count_nonzero(squares > _NEGLIGIBLE * squares[0]))
-    if rank < dim:
-        log.info(f"The matrix has only {count(rank, 'dimension')}, so LSA gives that many.")
     return np.ascontiguousarray(components[:, :rank]), np.sqrt(squares[:rank])
 
 

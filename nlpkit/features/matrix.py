@@ -61,6 +61,16 @@ class SparseRows:
         """The row of each stored cell."""
         return np.repeat(np.arange(len(self)), np.diff(self.indptr))
 
+    def presence(self) -> "SparseRows":
+        """1 in each cell that is not zero."""
+        return SparseRows((self.data != 0).astype(np.float32), self.indices, self.indptr, self.columns)
+
+    def row_sums(self, cells: np.ndarray) -> np.ndarray:
+        """For each row, the float64 sum of values that are given for each stored cell."""
+        sums, filled = np.zeros(len(self)), np.flatnonzero(np.diff(self.indptr))
+        sums[filled] = np.add.reduceat(cells, self.indptr[filled], dtype=np.float64)
+        return sums
+
     def to_scipy(self) -> Any:
         from scipy.sparse import csr_array
 
@@ -148,6 +158,24 @@ def row_blocks(rows: Rows, cells: int = _BLOCK_CELLS, as_dense: bool = False) ->
         for array in (rows.data, rows.indices, rows.indptr) if isinstance(rows, SparseRows) else (rows,):
             release(array)
         first = last
+
+
+def row_norms(rows: Rows, power: int) -> np.ndarray:
+    """Each row's L1 or L2 norm, in float64."""
+    sums = [np.empty(0)]
+    for block in row_blocks(rows):
+        if isinstance(block, SparseRows):
+            sums.append(block.row_sums(np.abs(block.data, dtype=np.float64) ** power))
+        else:
+            sums.append((np.abs(block, dtype=np.float64) ** power).sum(axis=1))
+    return np.concatenate(sums) ** (1 / power)
+
+
+def column_sums(blocks: Iterable[SparseRows], columns: int) -> np.ndarray:
+    sums = np.zeros(columns)
+    for block in blocks:
+        np.add.at(sums, block.indices, block.data.astype(np.float64))
+    return sums
 
 
 def stack_rows(blocks: Iterable[Any]) -> Any:

@@ -70,6 +70,11 @@ class TermOptions(Settings):
     )
     max_features: int | None = setting(None, "Keep only this many of the most frequent terms.", minimum=1)
 
+    def vectorizing(self, **weights: Any) -> "VectorizeOptions":
+        """The options that give these terms those weights."""
+        terms = {field.name: getattr(self, field.name) for field in fields(TermOptions)}
+        return VectorizeOptions(**terms, **weights)
+
     @property
     def lengths(self) -> range:
         return ngram_lengths(self.ngrams)

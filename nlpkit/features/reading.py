@@ -14,6 +14,7 @@ from nlpkit.features.matrix import KIND, DocumentMatrix, Rows, SparseRows, row_b
 from nlpkit.features.writing import SVMLIGHT_SUFFIXES
 from nlpkit.io.container import MANIFEST, ZIP_MAGIC, Artifact
 from nlpkit.io.output import PathLike, format_suffix, is_stream
+from nlpkit.io.source import Source
 from nlpkit.io.streams import LineError, decode_lines, display_name, open_input, read_lines
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.strings import Strings
@@ -39,6 +40,27 @@ def is_matrix_file(path: PathLike) -> bool:
     is_npz = head.startswith(ZIP_MAGIC) and (format_suffix(path) == ".npz" or MANIFEST.encode() in head)
     is_svmlight = format_suffix(path) in SVMLIGHT_SUFFIXES
     return is_npz or is_svmlight or head.startswith(_NPY_MAGIC) or _is_market(head)
+
+
+def matrix_in(input: Source | DocumentMatrix) -> DocumentMatrix | None:
+    """The matrix that a command was given in place of text, if it was."""
+    if isinstance(input, DocumentMatrix):
+        return input
+    return read_matrix(input.paths[0]) if len(input.paths) == 1 and is_matrix_file(input.paths[0]) else None
+
+
+def describe_matrix(path: PathLike) -> dict[str, Any]:
+    matrix = read_matrix(path)
+    cells = sum(np.count_nonzero(each.data if matrix.is_sparse else each) for each in row_blocks(matrix.rows))
+    return {
+        "rows": matrix.shape[0],
+        "columns": matrix.shape[1],
+        "nonzeros": int(cells),
+        "layout": "sparse" if matrix.is_sparse else "dense",
+        "type": matrix.rows.dtype.name,
+        "terms": None if matrix.terms is None else len(matrix.terms),
+        **matrix.settings,
+    }
 
 
 def _is_market(head: bytes) -> bool:
@@ -105,7 +127,10 @@ def _read_foreign(path: PathLike) -> Any:
     with open_input(path) as stream:
         content = stream.read()
     if content.startswith(ZIP_MAGIC):
-        return load_npz(io.BytesIO(content))
+        values = load_npz(io.BytesIO(content))
+        if hasattr(values, "check_format"):  # SciPy's own loops trust the indices
+            values.check_format(full_check=True)
+        return values
     if content.startswith(_NPY_MAGIC):
         return np.load(io.BytesIO(content), allow_pickle=False)
     text = b"".join(decode_lines([content], display_name(path)))

@@ -36,7 +36,7 @@ def vectorize_source(
             source, text_for(like.text, text), like.options.adjacent, resources, may_be_blank=True
         )
         rows = like.transform(corpus, resources, coverage)
-        report_coverage(coverage)
+        report_coverage(coverage, "The vocabulary covers", "new text's")
     matrix = vectorizer.matrix(rows)
     if vectorizer.options.method not in PER_TOKEN_METHODS:
         return matrix
@@ -46,13 +46,18 @@ def vectorize_source(
     return replace(matrix, arrays={"offsets": offsets})
 
 
-def refuse_changes(given: Settings, default: Settings, stored: Settings) -> None:
+def refuse_changes(
+    given: Settings,
+    default: Settings,
+    stored: Settings,
+    problem: str = "differs from the options that the matrix was made with",
+) -> None:
     """A fitted model's options are final: one that was asked for and differs would go unheeded."""
     for field in fields(given):
         if getattr(given, field.name) not in (getattr(default, field.name), getattr(stored, field.name)):
             off = field.metadata["option"].off
             flag = f"--{off}" if off and not getattr(given, field.name) else flag_of(field)
-            raise UsageError(f"{flag} differs from the options stored with the fitted matrix. Leave it out.")
+            raise UsageError(f"{flag} {problem}. Leave it out.")
 
 
 def text_for(stored: TextOptions, given: TextOptions) -> TextOptions:
@@ -67,8 +72,8 @@ def text_for(stored: TextOptions, given: TextOptions) -> TextOptions:
     return stored
 
 
-def report_coverage(coverage: Coverage) -> None:
+def report_coverage(coverage: Coverage, who_covers: str, whose: str) -> None:
     if coverage.known < coverage.total:
         share = coverage.known / coverage.total
         report = log.warning if share < _LOW_COVERAGE else log.info
-        report(f"The vocabulary covers {share:.1%} of the new text's {coverage.total:,} terms.")
+        report(f"{who_covers} {share:.1%} of the {whose} {coverage.total:,} terms.")

@@ -18,7 +18,7 @@ from nlpkit.features.vocabulary import choose_terms
 from nlpkit.io.container import Artifact
 from nlpkit.io.output import PathLike
 from nlpkit.runtime.errors import NlpkitError
-from nlpkit.runtime.progress import progress
+from nlpkit.runtime.progress import count, log, progress
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.spool import Spool, release
 from nlpkit.runtime.strings import Strings, StringTable
@@ -81,8 +81,7 @@ class Vectorizer:
         if options.hash_buckets:
             resources.require(24 * options.hash_buckets, "This number of hash buckets", "use fewer")
             frequencies = np.zeros(options.hash_buckets, np.int64)
-            counter = replace(fitted, options=VectorizeOptions(method="count", **fitted._term_options()))
-            for block in counter._unit_blocks(units, resources):
+            for block in fitted.counter()._unit_blocks(units, resources):
                 np.add.at(frequencies, block.indices, 1)
             fitted = replace(fitted, idf=inverse_frequencies(frequencies, documents, options))
             blocks = fitted._unit_blocks(units, resources)
@@ -107,6 +106,8 @@ class Vectorizer:
 
         weights = stack_rows(blocks)
         components, values = truncated_svd(weights, options.dim, options.seed, resources)
+        if len(values) < options.dim:
+            log.info(f"The matrix has only {count(len(values), 'dimension')}, so LSA gives that many.")
         projected = _in_threads(partial(project, components), row_blocks(weights), resources)
         return replace(fitted, components=components, singular_values=values), projected
 
@@ -114,6 +115,18 @@ class Vectorizer:
     def width(self) -> int:
         """The number of terms or hash buckets."""
         return self.options.hash_buckets or len(self.idf)
+
+    @property
+    def columns(self) -> int:
+        """The width of its rows."""
+        return self.width if self.components is None else self.components.shape[1]
+
+    def counter(self) -> "Vectorizer":
+        """A vectorizer that gives the plain counts of the same terms."""
+        terms = {
+            name: getattr(self.options, name) for name in ("ngrams", "adjacent", "analyzer", "hash_buckets")
+        }
+        return replace(self, options=VectorizeOptions(method="count", **terms), components=None)
 
     def scan(self, lines: bytes) -> Scan:
         return scan_words(self.text, self.options.adjacent, lines)
@@ -205,9 +218,6 @@ class Vectorizer:
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError, NlpkitError) as error:
             raise NlpkitError(f"{name} is damaged or incomplete: {error}.") from error
         return cls(text, options, None if options.hash_buckets else terms, arrays["idf"], *sizes, *lsa)
-
-    def _term_options(self) -> dict[str, Any]:
-        return {name: getattr(self.options, name) for name in ("ngrams", "analyzer", "hash_buckets")}
 
     @cached_property
     def _columns_of(self) -> SpanColumns:

@@ -1,0 +1,85 @@
+import sys
+from collections.abc import Iterator
+
+import click
+
+from nlpkit.analysis.options import IndexOptions, SearchOptions
+from nlpkit.cli.options import INPUT_PATH, command, json_option, output_option, settings_options
+from nlpkit.cli.tables import write_table
+from nlpkit.io.options import ReadOptions
+from nlpkit.runtime.errors import UsageError
+from nlpkit.runtime.resources import Resources
+from nlpkit.text.options import WORD_DEFAULTS, TextOptions
+
+
+@command()
+@click.argument("corpus", type=INPUT_PATH)
+@click.argument("query", nargs=-1)
+@click.option("--queries", type=INPUT_PATH, help="A file of queries, one a line.")
+@click.option(
+    "--similar-to", type=int, multiple=True, metavar="N", help="Use document N as a query. Repeats."
+)
+@click.option(
+    "--vectors", type=INPUT_PATH, help="Word vectors, for soft-cosine, wmd, or cosine of embeddings."
+)
+@click.option(
+    "--show-text/--no-show-text", default=None, help="Add the matching text. [default: on a terminal]"
+)
+@click.option("--text", "originals", type=INPUT_PATH, help="The text that a matrix was made from, to show.")
+@output_option
+@json_option
+@settings_options(SearchOptions, "options")
+@settings_options(IndexOptions, "indexing")
+@settings_options(TextOptions, "text", **WORD_DEFAULTS)
+@settings_options(ReadOptions, "reading")
+@settings_options(Resources, "resources", only=["threads", "memory"])
+def search(
+    corpus: str,
+    query: tuple[str, ...],
+    queries: str | None,
+    similar_to: tuple[int, ...],
+    vectors: str | None,
+    show_text: bool | None,
+    originals: str | None,
+    output: str | None,
+    as_json: bool,
+    options: SearchOptions,
+    indexing: IndexOptions,
+    text: TextOptions,
+    reading: ReadOptions,
+    resources: Resources,
+) -> None:
+    """Rank the documents of CORPUS for each QUERY: rows of query, document number (from 1) and score.
+
+    CORPUS is text, or a matrix from vectorize or embed. With no QUERY, each line of stdin is one.
+
+    \b
+    Example:
+      nlpkit search sample_corpora/news "bread and butter" -n 3 --show-text
+      nlpkit search sample_corpora/news --document file --similar-to 1 --metric cosine
+    """
+    from nlpkit.analysis.indexing import build_index
+    from nlpkit.analysis.search import Hit
+    from nlpkit.io.source import Source
+
+    if not (query or similar_to or queries):
+        queries = "-"
+    if queries == "-" and (corpus == "-" or sys.stdin is None or sys.stdin.isatty()):
+        raise UsageError("No query. Give one after CORPUS, or use --queries FILE or --similar-to N.")
+    asked = Source((queries,), ReadOptions(format="text")) if queries else None
+    if asked is not None:
+        asked.files()  # a missing file shows before the long work
+    if show_text is None and (output or not sys.stdout.isatty()):
+        show_text = False
+    source = Source((corpus,), reading, tuple(filter(None, [output, queries])))
+    shown = None if originals is None else Source((originals,), reading, source.exclude)
+    index = build_index(source, options, indexing, text, resources, vectors, show_text, shown)
+
+    def batches() -> Iterator[list[Hit]]:
+        yield from index.batches(query)
+        yield index.similar_to(similar_to)
+        for shard in asked.shards() if asked else ():
+            yield from index.batches(shard.read().decode().split("\n")[:-1])
+
+    columns = Hit._fields if index.texts is not None else Hit._fields[:-1]
+    write_table(columns, ([hit[: len(columns)] for hit in hits] for hits in batches()), output, as_json)
