@@ -14,7 +14,7 @@ from typing import Any, Literal
 import click
 
 from nlpkit.io.options import ReadOptions
-from nlpkit.io.output import check_outputs
+from nlpkit.io.output import STDOUT, STDOUT_DEVICE, check_outputs, discard
 from nlpkit.runtime.progress import log
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import Option, Settings, flag_of, repeats, value_type
@@ -40,7 +40,10 @@ class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         erase_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
         label = "Warning: " if record.levelno >= logging.WARNING else ""
-        click.echo(erase_bar + label + record.getMessage(), err=True)
+        try:
+            click.echo(erase_bar + label + record.getMessage(), err=True)
+        except OSError:  # nobody reads the notes any more, which is no reason to drop the work
+            discard(sys.stderr)
 
 
 class Command(click.Command):
@@ -56,7 +59,7 @@ class Command(click.Command):
         log.handlers, log.propagate = [_Notes()], False
         log.setLevel(logging.WARNING if ctx.params.pop("quiet") else logging.INFO)
         try:
-            check_outputs(paths_of(ctx, written=True), paths_of(ctx, written=False))
+            check_outputs(paths_of(ctx, written=True) or [STDOUT], paths_of(ctx, written=False))
             return super().invoke(ctx)
         finally:
             log.handlers, log.propagate = handlers, propagate
@@ -114,7 +117,7 @@ def source_options(function: Callable[..., Any]) -> Callable[..., Any]:
         from nlpkit.io.source import Source
 
         outputs = paths_of(click.get_current_context(), written=True)
-        return function(source=Source(input or ("-",), reading, tuple(outputs)), **values)
+        return function(source=Source(input or ("-",), reading, (*outputs, STDOUT_DEVICE)), **values)
 
     with_options = settings_options(ReadOptions, "reading")(collect)
     return click.argument("input", nargs=-1, type=INPUT_PATH)(with_options)

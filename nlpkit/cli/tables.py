@@ -1,6 +1,7 @@
 """Result tables: tab-separated in a pipe or file, aligned on a terminal, or JSON Lines."""
 
 import json
+import math
 import re
 import sys
 import unicodedata
@@ -21,7 +22,7 @@ def write_table(
     texts: Iterable[str]
     if as_json:
         texts = ("".join(_json_line(columns, row) for row in batch) for batch in batches)
-    elif output in (None, STDOUT) and sys.stdout.isatty():
+    elif output in (None, STDOUT) and sys.stdout and sys.stdout.isatty():
         texts = _aligned(columns, batches)
     else:
         texts = ("".join("\t".join(map(_cell, row)) + "\n" for row in batch) for batch in batches)
@@ -29,8 +30,8 @@ def write_table(
 
 
 def _json_line(columns: Sequence[str], row: Row) -> str:
-    # JSON has no NaN.
-    values = (None if value != value else value for value in row)
+    # JSON has no NaN or infinity.
+    values = (None if isinstance(value, float) and not math.isfinite(value) else value for value in row)
     return json.dumps(dict(zip(columns, values, strict=True)), ensure_ascii=False) + "\n"
 
 

@@ -4,14 +4,16 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 from nlpkit.runtime.errors import NlpkitError, UsageError
 
 STDOUT = "-"
+STDOUT_DEVICE = "/dev/stdout"  # a link to the file that stdout is redirected to
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_OPEN_FILES = "/proc/self/fd"
 
 PathLike = str | os.PathLike[str]
 
@@ -32,13 +34,16 @@ def is_stream(path: PathLike) -> bool:
 def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike] = ()) -> None:
     """Refuse outputs that cannot be written, that repeat, or that would replace an input."""
     named_inputs = [path for path in map(Path, inputs) if path.is_file()]
-    seen = set()
-    for output in (Path(output) for output in outputs if not is_stream(output)):
-        target = output.resolve()
+    outputs, seen = list(outputs), set()
+    for path in named_inputs if STDOUT in outputs else ():
+        if os.path.realpath(path) == os.path.realpath(STDOUT_DEVICE):
+            raise UsageError(f"{path} is both an input and an output; write to another file.")
+    for output in (output for output in outputs if not is_stream(output)):
+        target = Path(os.path.realpath(output))
         if target in seen:
             raise UsageError(f"{output} is named twice as an output.")
         seen.add(target)
-        if target.is_dir():
+        if target.is_dir() or os.fspath(output).endswith(os.sep):
             raise UsageError(f"The output {output} is a folder; name a file.")
         if target.exists() and any(target.samefile(path) for path in named_inputs):
             raise UsageError(f"{output} is both an input and an output; write to another file.")
@@ -53,11 +58,14 @@ def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike] = ()) 
 def open_output(path: PathLike | None) -> Iterator[BinaryIO]:
     """Open a file, or stdout for None or "-". The suffix picks the compression; folders are made."""
     if path is None or path == STDOUT:
+        if sys.stdout is None:
+            raise NlpkitError("Cannot write to stdout: it is closed.")
+        sys.stdout.flush()  # what a Python caller has printed comes first
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
     try:
-        with Path(path).open("ab") if is_stream(path) else _replacing(Path(path).resolve()) as file:
+        with Path(path).open("ab") if is_stream(path) else _replacing(Path(os.path.realpath(path))) as file:
             suffix = Path(path).suffix.lower()
             with (
                 _compressing(file, suffix) if suffix in COMPRESSION_SUFFIXES else nullcontext(file) as stream
@@ -81,19 +89,31 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
     # Hidden, so that folder walks and globs never take it for a result.
     temporary = target.with_name(f".{target.name[:48]}.{os.urandom(6).hex()}.tmp")
     try:
-        with temporary.open("xb") as file:
+        nameless = _nameless_file(target.parent)
+        with nameless or temporary.open("xb") as file:
             if target.exists():
-                temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+                os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
             yield file
+            if nameless:
+                # Any `src_dir_fd` makes Python call linkat, which alone can follow this link.
+                os.link(f"{_OPEN_FILES}/{file.fileno()}", temporary, src_dir_fd=file.fileno())
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
 
 
-def discard_stdout() -> None:
-    """After the reader has closed the pipe: let later writes, and the flush at exit, succeed."""
+def _nameless_file(folder: Path) -> BinaryIO | None:
+    """A file that vanishes even if the process is killed outright, where the system offers one."""
+    if hasattr(os, "O_TMPFILE") and Path(_OPEN_FILES).is_dir():
+        with suppress(OSError):
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None
+
+
+def discard(stream: TextIO) -> None:
+    """Once stdout or stderr has failed: let later writes, and the flush at exit, succeed."""
     with Path(os.devnull).open("wb") as nowhere:
-        os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def write_blocks(path: PathLike | None, blocks: Iterable[bytes]) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import click
 
-from nlpkit.io.output import discard_stdout, write_blocks
+from nlpkit.io.output import discard, write_blocks
 from nlpkit.pipeline.steps import Step
 from nlpkit.runtime.errors import NlpkitError, describe
 from nlpkit.runtime.progress import log
@@ -25,7 +25,7 @@ def run_here(step: Step, arguments: list[str]) -> str | None:
         with step.command.make_context(step.command.name, _with_quiet(arguments)) as context:
             step.command.invoke(context)
     except BrokenPipeError:
-        discard_stdout()  # the reader has seen enough, but the other steps' files are still wanted
+        discard(sys.stdout)  # the reader has seen enough, but the other steps' files are still wanted
     except click.exceptions.Exit as exit:
         return f"it ended with status {exit.exit_code}." if exit.exit_code else None
     except click.ClickException as error:
@@ -69,7 +69,7 @@ class Job:
             try:
                 write_blocks(None, iter(lambda: printed.read(1 << 20), b""))
             except BrokenPipeError:
-                discard_stdout()
+                discard(sys.stdout)
         if (status := self._process.returncode) < 0:
             return f"its process was killed by signal {-status}; the machine may be out of memory."
         return (self._problem or f"it ended with status {status}.") if status else None

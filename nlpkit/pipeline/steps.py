@@ -23,7 +23,7 @@ class Step:
     command: click.Command
     arguments: list[str]
     given: frozenset[str]  # the keys that the file sets
-    settings: dict[str, Any]  # every key that is no path, defaults included
+    settings: dict[str, Any]  # every key but the paths below, defaults included
     reads: dict[str, list[Text]]  # paths, by key
     writes: dict[str, list[Text]]
     reads_stdin: bool
@@ -40,13 +40,15 @@ class Step:
     def command_line(self, resources: Mapping[str, object]) -> list[str]:
         """Its arguments, with those of the resources that its command takes and the file leaves open."""
         keys = [key for key in RESOURCE_KEYS if key in self.settings and key not in self.given]
-        return [f"--{key}={resources[key]}" for key in keys if resources.get(key)] + self.arguments
+        flags = [f"--{key}={resources[key]}{'B' * (key == 'memory')}" for key in keys if resources.get(key)]
+        return flags + self.arguments
 
 
 def check_step(draft: Draft, commands: click.Group) -> Step:
     command = _find_command(draft.command, commands)
     parameters = [parameter for parameter in command.params if parameter.expose_value]
     entries = _match_keys(draft, parameters)
+    given = frozenset(key_of(parameter) for parameter, entry in entries.items() if entry.values)
     options, positionals = [], []
     paths: dict[bool, dict[str, list[Text]]] = {False: {}, True: {}}
     reads_stdin = False
@@ -56,11 +58,11 @@ def check_step(draft: Draft, commands: click.Group) -> Step:
         if entry is None or not entry.values:
             if parameter.required or (is_argument and is_path and parameter.nargs == -1):
                 raise draft.command.error(f"step {draft.name!r} needs a value for {key!r}.")
-            # Commands take from stdin what their last argument leaves out.
-            reads_stdin |= parameter.nargs == -1
+            # Queries that are neither arguments nor in a file come from stdin.
+            reads_stdin |= parameter.nargs == -1 and "queries" not in given
             continue
         values = entry.values
-        if isinstance(parameter.type, click.Path):
+        if isinstance(parameter.type, click.Path) and not _names_a_model(parameter, values[0]):
             values = paths[parameter.type.writable][key] = list(map(_located, values))
             reads_stdin |= not parameter.type.writable and any(is_stream(value.text) for value in values)
         texts = [value.text for value in values]
@@ -83,8 +85,12 @@ def check_step(draft: Draft, commands: click.Group) -> Step:
         draft.command,
         command,
         arguments,
-        frozenset(key_of(parameter) for parameter, entry in entries.items() if entry.values),
-        {key_of(each): parsed[each.name] for each in parameters if not isinstance(each.type, click.Path)},
+        given,
+        {
+            key_of(each): parsed[each.name]
+            for each in parameters
+            if key_of(each) not in paths[False] | paths[True]
+        },
         reads=paths[False],
         writes=paths[True],
         reads_stdin=reads_stdin,
@@ -147,6 +153,13 @@ def _located(path: Text) -> Text:
     return Text(short if os.path.realpath(short) == os.path.realpath(joined) else joined, path.place)
 
 
+def _names_a_model(parameter: click.Parameter, value: Text) -> bool:
+    """Whether an option that takes a FILE or a NAME has been given a name, such as "owner/model"."""
+    if not (parameter.metavar or "").endswith("|NAME") or Path(_located(value).text).exists():
+        return False
+    return re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", value.text) is not None and not value.text.endswith(".json")
+
+
 def _switch(parameter: click.Parameter, entry: Entry) -> list[str]:
     value, flag = entry.values[0], f"--{_spelled(entry.key.text)}"
     try:
@@ -164,7 +177,12 @@ def _parse(
     try:
         values: dict[Any, Any] = command.make_context(command.name, list(arguments)).params
         for group, fields, defaults in getattr(command.callback, "settings", []):
-            settings = group(**{**defaults, **{field.name: values[field.name] for field in fields}})
+            own = {field.name: values[field.name] for field in fields}
+            for field in fields:
+                option = field.metadata["option"]
+                if option.path and option.parse and own[field.name]:
+                    own[field.name] = os.devnull  # parsing would read the file, which may be yet to be made
+            settings = group(**{**defaults, **own})
             values |= {field.name: getattr(settings, field.name) for field in fields}
         return values
     except (click.UsageError, NlpkitError) as error:

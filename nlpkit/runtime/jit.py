@@ -6,6 +6,7 @@ of the helpers that the kernel may inline, and the nlpkit version.
 
 import hashlib
 import inspect
+import pickle
 import sys
 import threading
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
 from nlpkit import __version__
@@ -27,7 +28,33 @@ _FAST_MATH = {"contract", "reassoc", "arcp", "nsz", "afn"}
 _configuring = threading.Lock()
 
 
+class _CacheFiles(IndexDataCacheFile):
+    """A file for each compiled version of a kernel, named after everything that it was compiled from.
+
+    Numba numbers its files in a shared index. Simultaneous runs can take the same number, and a run that
+    ends between the two writes leaves the index pointing at older code.
+    """
+
+    def _name(self, key: Any) -> str:
+        digest = hashlib.sha256(repr((self._version, self._source_stamp, key)).encode())
+        return self._data_name(int.from_bytes(digest.digest()[:8]))
+
+    def save(self, key: Any, data: Any) -> None:
+        self._save_data(self._name(key), data)
+
+    def load(self, key: Any) -> Any:
+        try:
+            return self._load_data(self._name(key))
+        except (OSError, EOFError, pickle.UnpicklingError):  # absent, or cut short by a crash
+            return None
+
+
 class _KernelCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CacheFiles(self.cache_path, self._impl.filename_base, stamp)
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba's own method first imports its whole compiler, which doubles a command's start-up
         # time. Finished machine code needs only the memory runtime.

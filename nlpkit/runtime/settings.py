@@ -66,7 +66,7 @@ class Settings:
                     value = tuple(_checked(field, each) for each in values)
                 else:
                     value = _checked(field, value)
-            except (ValueError, TypeError) as error:
+            except (ValueError, TypeError, OverflowError) as error:
                 raise UsageError(f"{flag_of(field)}: {error}") from None
             object.__setattr__(self, field.name, value)
         self.check()

@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 _END: Any = object()
 _ORPHAN_SECONDS = 0.5
 _WORKER_DIED = "A worker process died; the machine may be out of memory."
+_process_pools: set[Any] = set()  # those of `run_in_process`, which outlive a job
 
 
 class Workers:
@@ -83,7 +84,10 @@ def local_workers(count: int, processes: bool = False) -> Iterator[Workers]:
     with executor:
         try:
             yield Workers(executor, count)
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt | SystemExit):
+                while _process_pools:  # threads may be waiting for them
+                    _process_pools.pop().shutdown(wait=False, kill_workers=True)
             executor.shutdown(**abandon)
             raise
 
@@ -93,6 +97,7 @@ def run_in_process(count: int, task: Callable[[], Result]) -> Result:
     from loky import get_reusable_executor
 
     executor = get_reusable_executor(count, initializer=_follow_parent, initargs=(os.getpid(),))
+    _process_pools.add(executor)
     try:
         return executor.submit(task).result()
     except BrokenExecutor as error:
