@@ -20,7 +20,7 @@ from nlpkit.text.scan import SPACE, Memo
 _OTHER, _LETTER, _MARK, _ADDRESS, _IRREGULAR = range(5)
 # Each byte of a shape gets a mark: it Begins a token, is Inside one, or is Dropped.
 _BEGIN, _DROP = b"BD"
-_STAND_IN, _ZERO, _NINE = b"x09"
+_STAND_IN, _ZERO, _NINE, _PERIOD, _W = b"x09.w"
 _MAX_CHARACTERS = 24  # the patterns for addresses and masks count up to limits from here on
 
 
@@ -91,7 +91,8 @@ def _find_runs(
 ) -> int:
     """Find the runs of two or more letters that a shape may hide, and turn digits into zeros.
 
-    Addresses are in part ASCII only, and name some digits, so in them only ASCII letters may go.
+    Addresses are in part ASCII only, and name some digits, so there only ASCII pieces get a shape,
+    and keep their digits.
     """
     runs = 0
     for piece in range(len(offsets) - 1):
@@ -107,8 +108,9 @@ def _find_runs(
                 if letters > 1:
                     starts[runs], ends[runs] = start, at
                     runs += 1
+                ends_www = letters == 3 and text[at] == _PERIOD and text[at - 1] == _W
+                is_address |= kind == _ADDRESS or ends_www
                 letters = 0
-                is_address |= kind == _ADDRESS
                 is_irregular |= kind == _IRREGULAR
             characters += 1
             at += length

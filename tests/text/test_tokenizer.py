@@ -2,6 +2,7 @@ import json
 import logging
 import pickle
 import unicodedata
+from itertools import pairwise
 
 import pytest
 import regex
@@ -217,7 +218,7 @@ def test_no_character_is_lost_and_offsets_slice_the_input(texts, lang):
         spans = tokenizer_for(TextOptions(lang=lang)).spans(text)
         assert "".join(token for token, _, _ in spans) == "".join(text.split())
         assert all(token and text[start:end] == token for token, start, end in spans)
-        for (_, _, end), (token, start, _) in zip(spans, spans[1:], strict=False):
+        for (_, _, end), (token, start, _) in pairwise(spans):
             assert start > end or not unicodedata.category(token[0]).startswith("M")
 
 
