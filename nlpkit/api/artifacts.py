@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from nlpkit.embeddings.options import ConvertOptions, ScoringOptions
 from nlpkit.io.output import PathLike, check_outputs, format_suffix
 from nlpkit.io.streams import display_name, open_input
+from nlpkit.models.model_options import GoldOptions
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import Settings, split_options
@@ -28,16 +29,23 @@ class Evaluator(NamedTuple):
 # Functions are named as "module:function", so that only the one in use is imported.
 EVALUATORS = {
     "vectors": Evaluator("embeddings.evaluation:evaluate_vectors", ScoringOptions),
+    "classifier": Evaluator("models.classification.prediction:evaluate_classifier", GoldOptions),
+    "tagger": Evaluator("models.tagging.training:evaluate_tagger", GoldOptions),
+    "ngram-model": Evaluator("models.language.training:evaluate_language_model", GoldOptions),
 }
 # Each takes a path and returns a dict. An .npz of any other kind shows its stored settings.
 DESCRIBERS = {
     "vectors": "embeddings.description:describe_vectors",
+    "classifier": "models.classification.classifier:describe_classifier",
+    "tagger": "models.tagging.tagger:describe_tagger",
+    "ngram-model": "models.language.model:describe_language_model",
     "matrix": "features.reading:describe_matrix",
 }
 # Kinds that are not .npz files, by how they begin. Whatever is left is read as word vectors.
 SIGNATURES = {
     b"\x93NUMPY": "matrix",
     b"%%MatrixMarket": "matrix",
+    **dict.fromkeys((b"\\data\\", b"# nlpkit {", b"# Input file:"), "ngram-model"),
 }
 _MATRIX_SUFFIXES = (".mtx", ".mm", ".csv", ".svm", ".svmlight", ".libsvm")
 

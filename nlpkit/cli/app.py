@@ -36,6 +36,14 @@ COMMANDS = {
         "odd-one-out": "Name the word that fits the others least.",
         "embed": "Make a vector for each document from word vectors.",
     },
+    "Models": {
+        "train-classifier": "Train a classifier for spam, sentiment or topics, or a regression.",
+        "classify": "Label documents, with probabilities and the terms behind them.",
+        "train-tagger": "Train a tagger for parts of speech or named entities.",
+        "tag": "Tag text with a model, or find dates, times and amounts.",
+        "train-lm": "Train an n-gram language model.",
+        "generate": "Continue text, or suggest next words, with a language model.",
+    },
     "Files and pipelines": {
         "evaluate": "Score word vectors or a model on gold data.",
         "convert": "Write vectors or a matrix in another format.",

@@ -13,6 +13,7 @@ from nlpkit.cli.options import (
     threads_option,
 )
 from nlpkit.embeddings.options import ScoringOptions
+from nlpkit.models.model_options import GoldOptions
 from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import Settings, flag_of
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 @click.argument("model", type=INPUT_PATH)
 @source_options
 @settings_options(ScoringOptions, "for_vectors")
+@settings_options(GoldOptions, "for_models")
 @output_option
 @json_option
 @threads_option
@@ -35,6 +37,9 @@ def evaluate(
 
     Word vectors are scored on analogies (four words a line) and on word pairs (two words and a rating).
     The columns are data, section, measure, score, covered, total, correct and overall.
+
+    Classifiers and taggers give label, precision, recall, f1 and support; a regression gives rmse, mae,
+    r2 and support. Language models give perplexity, perplexity_known, tokens, unknown and log10_probability.
 
     \b
     Example:

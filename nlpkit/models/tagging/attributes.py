@@ -71,7 +71,7 @@ def hashes(strings: Strings) -> np.ndarray:
 
 
 def compile_templates(templates: Sequence[str]) -> np.ndarray:
-    """Templates such as "lower[-1] suffix3[0]" as rows: a hash, the number of parts, then column and offset."""
+    """Templates such as "lower[-1] suffix3[0]" as rows: a hash, the number of parts, (column, offset)s."""
     rows = np.zeros((len(templates), 2 + 2 * _MAX_PARTS), np.int64)
     for row, template in zip(rows, templates, strict=True):
         parts = [(COLUMNS.index(name), int(offset)) for name, offset in _PART.findall(template)]

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from nlpkit.runtime.jit import helper, kernel
+from nlpkit.runtime.random import random_bits
 
 VECTOR_WINDOW = 3
 _NEGLIGIBLE = 1e-3  # a token whose tag is this close to certain teaches nothing
@@ -126,13 +127,21 @@ def expect(scores: np.ndarray, transitions: np.ndarray, pairs: np.ndarray) -> No
 
 @helper
 def _step(
-    weights: np.ndarray, history: np.ndarray, row: int, factor: float, gradient: np.ndarray, at: int, rate: float
+    weights: np.ndarray,
+    history: np.ndarray,
+    row: int,
+    factor: float,
+    gradient: np.ndarray,
+    at: int,
+    rate: float,
 ) -> None:
     """An AdaGrad step on one row, against `factor * gradient[at]`."""
     for tag in range(weights.shape[1]):
         slope = np.float32(factor) * gradient[at, tag]
         history[row, tag] += slope * slope
-        weights[row, tag] -= np.float32(rate) * slope / math.sqrt(history[row, tag] + np.float32(_ADAGRAD_FLOOR))
+        weights[row, tag] -= (
+            np.float32(rate) * slope / math.sqrt(history[row, tag] + np.float32(_ADAGRAD_FLOOR))
+        )
 
 
 @kernel(fastmath=True)
@@ -146,7 +155,7 @@ def learn(
     costs: np.ndarray,
     dropout: float,
     rate: float,
-    random: np.uint64,
+    key: np.uint64,
     weights: np.ndarray,
     history: np.ndarray,
     transitions: np.ndarray,
@@ -168,8 +177,8 @@ def learn(
         vectors, scores = np.empty((length, width), np.float32), np.empty((length, tags), np.float32)
         for token in range(length):
             for i in range(features.shape[1]):
-                random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-                kept[token, i] = features[start + token, i] if random >> np.uint64(32) >= threshold else -1
+                draw = random_bits(key, (start + token) * features.shape[1] + i) >> np.uint64(32)
+                kept[token, i] = features[start + token, i] if draw >= threshold else -1
             for i in range(width):
                 vectors[token, i] = vector_table[vector_ids[start + token], i]
             for tag in range(tags):

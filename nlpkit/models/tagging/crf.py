@@ -48,7 +48,9 @@ def train_crf(
     data: TaggedSentences, options: TaggerOptions, text: TextOptions, vectors: Lookup, resources: Resources
 ) -> Tagger:
     size, ids = len(data.tag_names), data.text.ids
-    resources.require(len(ids) * 12 * len(TEMPLATES), f"Training on {len(ids):,} tokens", "use fewer sentences")
+    resources.require(
+        len(ids) * 12 * len(TEMPLATES), f"Training on {len(ids):,} tokens", "use fewer sentences"
+    )
     attributes = word_attributes(data.text.words)
     table, features = _number_features(data, attributes)
     rows = len(table) + VECTOR_WINDOW * vectors.values.shape[1]

@@ -24,4 +24,6 @@ class TaggerOptions(Settings):
 
     def check(self) -> None:
         if self.method == "hmm" and (self.vectors is not None or self.epochs is not None):
-            raise UsageError("--vectors and --epochs are for --method crf; a hidden Markov model only counts.")
+            raise UsageError(
+                "--vectors and --epochs are for --method crf; a hidden Markov model only counts."
+            )

@@ -9,6 +9,7 @@ import numpy as np
 
 from nlpkit.io import container
 from nlpkit.io.output import PathLike
+from nlpkit.models.stored import stored_settings
 from nlpkit.models.tagging.attributes import (
     LOWER,
     TAGS,
@@ -20,7 +21,6 @@ from nlpkit.models.tagging.attributes import (
 from nlpkit.models.tagging.chain import VECTOR_WINDOW, score_tokens, viterbi
 from nlpkit.models.tagging.options import TaggerOptions
 from nlpkit.models.tagging.sentences import number_words, runs
-from nlpkit.runtime.errors import UsageError
 from nlpkit.text.options import TextOptions
 from nlpkit.text.scan import Scan
 
@@ -50,7 +50,7 @@ NO_LEXICON = Lookup.of(np.empty(0, np.uint64), np.empty(0, np.uint64))
 NO_VECTORS = Lookup.of(np.empty(0, np.uint64), np.empty((0, 0), np.float16))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tagger:
     """The CRF adds up a token's features. The HMM takes the first of them that it knows."""
 
@@ -92,14 +92,6 @@ class Tagger:
         names = np.array(self.tag_names, object)[self.tag_ids(text)].tolist()
         return [names[start:end] for start, end in zip(text.offsets[:-1], text.offsets[1:], strict=True)]
 
-    def describe(self) -> dict[str, Any]:
-        return {
-            "method": self.options.method,
-            "tags": " ".join(self.tag_names),
-            "features": len(self.keys),
-            "word vectors": len(self.vectors.keys),
-        }
-
     def save(self, path: PathLike) -> None:
         settings = {
             "tagger": self.options.to_json(),
@@ -122,13 +114,13 @@ class Tagger:
 def load_tagger(path: PathLike) -> Tagger:
     """Open a model that `train-tagger` wrote."""
     artifact = container.Artifact(path, KIND)
+    options = stored_settings(artifact, "tagger", TaggerOptions)
+    text = stored_settings(artifact, "text", TextOptions)
     try:
-        options = TaggerOptions.from_json(artifact.settings["tagger"])
-        text = TextOptions.from_json(artifact.settings["text"])
         templates = list(artifact.settings["templates"])
         compile_templates(templates)
-    except (KeyError, TypeError, ValueError, AttributeError, UsageError) as error:
-        raise artifact.damaged(f"its settings are not a tagger's ({error})") from error
+    except (KeyError, TypeError, ValueError) as error:
+        raise artifact.damaged(f"its feature templates are unknown ({error})") from error
     names, keys = artifact.words("tags"), artifact.array("keys", np.uint64)
     lexicon_keys, vector_keys = (artifact.array(name, np.uint64) for name in ("lexicon_keys", "vector_keys"))
     lexicon = Lookup(lexicon_keys, artifact.array("lexicon", np.uint64, (len(lexicon_keys) + 1,)))
@@ -142,3 +134,9 @@ def load_tagger(path: PathLike) -> Tagger:
     if not all(np.isfinite(array).all() for array in (weights, transitions, vectors.values)):
         raise artifact.damaged("some of its weights are not finite")
     return Tagger(options, text, names, templates, keys, weights, transitions, lexicon, vectors)
+
+
+def describe_tagger(path: PathLike) -> dict[str, Any]:
+    tagger = load_tagger(path)
+    sizes = {"features": len(tagger.keys), "word_vectors": len(tagger.vectors.keys)}
+    return {"tags": tagger.tag_names, **sizes, **tagger.options.to_json(), "text": tagger.text.to_json()}

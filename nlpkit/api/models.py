@@ -1,0 +1,165 @@
+"""Classifiers, taggers and language models from Python. A model is an object or the path of its file."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from nlpkit.api.arguments import Input, source_and_settings
+from nlpkit.features.matrix import DocumentMatrix
+from nlpkit.io.conll import Sentence
+from nlpkit.io.output import PathLike
+from nlpkit.models.classification import prediction
+from nlpkit.models.classification.classifier import Classifier, load_classifier
+from nlpkit.models.classification.options import (
+    TEXT_DEFAULTS,
+    ClassifierOptions,
+    LabelOptions,
+    PredictionOptions,
+)
+from nlpkit.models.classification.training import Training
+from nlpkit.models.language import generation
+from nlpkit.models.language import training as language
+from nlpkit.models.language.model import LanguageModel, load_language_model
+from nlpkit.models.language.options import NgramOptions, SamplingOptions
+from nlpkit.models.metrics import Table
+from nlpkit.models.model_options import NewTextOptions
+from nlpkit.models.tagging import annotation
+from nlpkit.models.tagging.options import TaggerOptions
+from nlpkit.models.tagging.sentences import TaggedSentences
+from nlpkit.models.tagging.tagger import Tagger, load_tagger
+from nlpkit.models.tagging.training import fit_tagger, read_tagged
+from nlpkit.runtime.errors import NlpkitError, UsageError
+from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import Settings, split_options
+from nlpkit.text.options import TextOptions
+
+Labels = PathLike | Iterable[object] | None
+
+
+def _documents(
+    input: Input | DocumentMatrix, options: dict[str, Any], *groups: type[Settings]
+) -> tuple[Any, ...]:
+    if isinstance(input, DocumentMatrix):
+        return input, *split_options(options, *groups)
+    return source_and_settings(input, options, *groups)
+
+
+def _training(input: Input | DocumentMatrix, labels: Labels, options: dict[str, Any]) -> Training:
+    given = None
+    if isinstance(labels, str | os.PathLike):
+        options["labels"] = labels
+    elif labels is not None:
+        given = list(labels)
+    groups = (LabelOptions, TextOptions, ClassifierOptions, Resources)
+    return Training.read(*_documents(input, TEXT_DEFAULTS | options, *groups), given=given)
+
+
+def train_classifier(input: Input | DocumentMatrix, labels: Labels = None, **options: Any) -> Classifier:
+    """`labels` is a label for each document, or a file of them; without it, the input must hold them."""
+    return _training(input, labels, options).fit()
+
+
+def cross_validate(
+    input: Input | DocumentMatrix,
+    labels: Labels = None,
+    folds: int = 5,
+    confusion: PathLike | None = None,
+    **options: Any,
+) -> Table:
+    """The scores of `train_classifier` on documents that it did not see."""
+    return _training(input, labels, options).cross_validate(folds, confusion)
+
+
+def classify(
+    model: Classifier | PathLike, input: Input | DocumentMatrix, **options: Any
+) -> Iterator[dict[str, Any]]:
+    """Yield a dict for each document, with the keys of `classify --json`."""
+    documents, wanted, text, resources = _documents(
+        input, options, PredictionOptions, NewTextOptions, Resources
+    )
+    classifier = model if isinstance(model, Classifier) else load_classifier(model)
+    columns = prediction.prediction_columns(classifier, wanted)
+    rows = chain.from_iterable(
+        prediction.predictions(classifier, documents, wanted, text.tokenized, resources)
+    )
+    if wanted.explain:
+        rows = chain((*row[:-1], dict(row[-1])) for row in rows)
+    return (dict(zip(columns, row, strict=True)) for row in rows)
+
+
+def train_tagger(input: Input | Iterable[Sentence], **options: Any) -> Tagger:
+    """Train on CoNLL files, or on a pair (words, tags) for each sentence."""
+    items: Any = input if isinstance(input, str | os.PathLike) else list(input)
+    source, settings, text, resources = source_and_settings(
+        items, options, TaggerOptions, TextOptions, Resources
+    )
+    if text != TextOptions(lang=text.lang, abbreviations=text.abbreviations):
+        raise UsageError(
+            "A tagger keeps case and punctuation. Its only text options are lang and abbreviations."
+        )
+    if isinstance(items, list) and items and not isinstance(items[0], str | os.PathLike):
+        for number, pair in enumerate(items, 1):
+            if (
+                len(pair) != 2
+                or len(pair[0]) != len(pair[1])
+                or not all(isinstance(each, str) and each.strip() for each in chain(*pair))
+            ):
+                raise NlpkitError(f"Sentence {number:,} is not a list of words and a list of as many tags.")
+        sentences = [
+            (list(words), [" ".join(each.split()) for each in tags]) for words, tags in items if len(words)
+        ]
+        return fit_tagger(TaggedSentences.collect(sentences), settings, text, resources)
+    return fit_tagger(read_tagged(source, settings.tag_column), settings, text, resources)
+
+
+def tag(model: Tagger | PathLike, input: Input, **options: Any) -> Iterator[dict[str, Any]]:
+    """Yield a dict for each document of raw text, with the keys of `tag --json`."""
+    source, text, resources = source_and_settings(input, options, NewTextOptions, Resources)
+    tagger = model if isinstance(model, Tagger) else load_tagger(model)
+    return chain.from_iterable(annotation.tagged_documents(tagger, source, text.tokenized, resources))
+
+
+def find_entities(
+    input: Input, model: Tagger | PathLike | None = None, **options: Any
+) -> Iterator[dict[str, Any]]:
+    """Yield a model's entities; or, with none, dates, times, quantities, money and percentages."""
+    source, text, resources = source_and_settings(input, options, NewTextOptions, Resources)
+    if model is None:
+        batches = annotation.pattern_entities(source, resources)
+    else:
+        tagger = model if isinstance(model, Tagger) else load_tagger(model)
+        batches = annotation.tagged_entities(tagger, source, text.tokenized, resources)
+    return (dict(zip(annotation.ENTITY_COLUMNS, row, strict=True)) for row in chain.from_iterable(batches))
+
+
+def train_lm(input: Input, **options: Any) -> LanguageModel:
+    """Train an n-gram language model."""
+    return language.fit_language_model(
+        *source_and_settings(input, options, NgramOptions, TextOptions, Resources)
+    )
+
+
+def _language_model(model: LanguageModel | PathLike) -> LanguageModel:
+    return model if isinstance(model, LanguageModel) else load_language_model(model)
+
+
+def generate(model: LanguageModel | PathLike, prompt: str = "", **options: Any) -> list[str]:
+    """The prompt with sampled words after it, `samples` times."""
+    sampling, text = split_options(options, SamplingOptions, NewTextOptions)
+    return list(generation.continuations(_language_model(model), [prompt], text.tokenized, sampling))
+
+
+def next_words(
+    model: LanguageModel | PathLike, prompt: str = "", top: int = 10, tokenized: bool = False
+) -> list[tuple[str, float]]:
+    """The likeliest words after the prompt, with their probabilities."""
+    if top < 1:
+        raise UsageError(f"top must be at least 1, not {top}.")
+    return generation.suggestions(_language_model(model), prompt, tokenized, top)
+
+
+def perplexity(model: LanguageModel | PathLike, input: Input, **options: Any) -> dict[str, Any]:
+    """The row that `evaluate` gives for a language model."""
+    source, text, resources = source_and_settings(input, options, NewTextOptions, Resources)
+    return language.perplexity(_language_model(model), source, text.tokenized, resources)

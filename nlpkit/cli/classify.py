@@ -1,0 +1,72 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from nlpkit.cli.options import (
+    INPUT_PATH,
+    command,
+    json_option,
+    output_option,
+    settings_options,
+    source_options,
+    threads_option,
+)
+from nlpkit.models.classification.options import (
+    PredictionOptions,
+)
+from nlpkit.models.model_options import NewTextOptions
+from nlpkit.runtime.errors import UsageError
+from nlpkit.runtime.resources import Resources
+
+if TYPE_CHECKING:
+    from nlpkit.io.source import Source
+
+
+@command()
+@click.argument("model", type=INPUT_PATH)
+@source_options
+@settings_options(PredictionOptions, "options")
+@click.option(
+    "--class-terms",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Read no input; list each class's N strongest terms.",
+)
+@settings_options(NewTextOptions, "text")
+@output_option
+@json_option
+@threads_option
+def classify(
+    model: str,
+    source: "Source",
+    options: PredictionOptions,
+    class_terms: int | None,
+    text: NewTextOptions,
+    output: str | None,
+    as_json: bool,
+    resources: Resources,
+) -> None:
+    """Label each document with MODEL. The columns are label and probability; for a regression, value.
+
+    \b
+    Example:
+      nlpkit classify build/spam.npz sample_corpora/messages.tsv --explain 3
+    """
+    from nlpkit.cli.tables import write_table
+    from nlpkit.models.classification.classifier import load_classifier
+    from nlpkit.models.classification.prediction import prediction_columns, predictions
+
+    if class_terms is not None and (source.paths != ("-",) or options != PredictionOptions()):
+        raise UsageError("--class-terms describes the model alone. For documents' terms, use --explain.")
+    classifier = load_classifier(model)
+    if class_terms is not None:
+        write_table(("label", "term", "weight"), [classifier.class_terms(class_terms)], output, as_json)
+        return
+    columns = prediction_columns(classifier, options)
+    batches = predictions(classifier, source, options, text.tokenized, resources)
+    if options.explain:
+        shown = (
+            dict if as_json else lambda terms: ", ".join(f"{term} ({effect:+.2f})" for term, effect in terms)
+        )
+        batches = ([(*row[:-1], shown(row[-1])) for row in batch] for batch in batches)
+    write_table(columns, batches, output, as_json)

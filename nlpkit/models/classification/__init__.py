@@ -1,0 +1,1 @@
+"""Linear classifiers and regression, on sparse features or document embeddings."""

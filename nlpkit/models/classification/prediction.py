@@ -1,0 +1,136 @@
+"""The whole jobs of `classify`, and of `evaluate` for a classifier."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nlpkit.corpus.corpus import build_corpus, scan_lines
+from nlpkit.features.matrix import DocumentMatrix, Rows, SparseRows, row_blocks
+from nlpkit.features.reading import matrix_in
+from nlpkit.features.vectorize import report_coverage
+from nlpkit.features.vectorizer import Coverage, Vectorizer
+from nlpkit.io.formats.detect import TABLES, format_by_suffix
+from nlpkit.io.output import PathLike
+from nlpkit.io.source import Source
+from nlpkit.models.classification.classifier import Classifier, load_classifier
+from nlpkit.models.classification.labelled import is_class_folders
+from nlpkit.models.classification.options import PredictionOptions
+from nlpkit.models.classification.training import matrix_labels, read_labelled
+from nlpkit.models.metrics import Table, label_report, regression_report
+from nlpkit.models.model_options import GoldOptions
+from nlpkit.models.stored import text_for_model
+from nlpkit.runtime.errors import NlpkitError, UsageError
+from nlpkit.runtime.progress import log
+from nlpkit.runtime.resources import Resources
+from nlpkit.text.options import TextOptions
+
+_ONE_THREAD = Resources(threads=1)
+_COVERAGE_WORDING = ("The model knows", "new text's")
+
+
+def prediction_columns(model: Classifier, options: PredictionOptions) -> list[str]:
+    if options.probabilities and not model.classes:
+        raise UsageError("--probabilities needs classes, but this model predicts a number.")
+    columns = ["label", "probability"] if model.classes else ["value"]
+    columns += [f"p({name})" for name in model.classes if options.probabilities]
+    return columns + ["terms"] * bool(options.explain and model.terms)
+
+
+def predictions(
+    model: Classifier,
+    input: Source | DocumentMatrix,
+    options: PredictionOptions,
+    tokenized: bool,
+    resources: Resources,
+) -> Iterator[list[tuple[Any, ...]]]:
+    """Batches of rows of `prediction_columns`, one for each document. Terms are (term, effect) pairs."""
+    if (matrix := matrix_in(input)) is not None:
+        yield from (_predict(model, block, options) for block in row_blocks(_matrix_rows(model, matrix)))
+        return
+    assert isinstance(input, Source)
+    text, total = _text_options(model, tokenized), Coverage()
+    names = _stored_fields(model)
+    # A number may stand for another column in a table without the labels.
+    if _are_tables(input) and not input.options.field and not any(map(str.isdecimal, names)):
+        input = replace(input, options=input.options.replace(field=names))
+
+    def task(lines: bytes) -> tuple[list[tuple[Any, ...]], Coverage]:
+        tokens, coverage = scan_lines(text, lines), Coverage()
+        if isinstance(model.features, Vectorizer):
+            rows = model.features.transform(tokens, coverage=coverage)
+        else:
+            rows = model.rows_of(build_corpus([tokens], resources), _ONE_THREAD, coverage)
+        return _predict(model, rows, options), coverage
+
+    for batch, coverage in input.map(task, resources):
+        total.known, total.total = total.known + coverage.known, total.total + coverage.total
+        yield batch
+    report_coverage(total, *_COVERAGE_WORDING)
+
+
+def evaluate_classifier(path: PathLike, source: Source, options: GoldOptions, resources: Resources) -> Table:
+    model = load_classifier(path)
+    options.allow_only(
+        "this model", "label_field", "labels", "tokenized", *["confusion"] * bool(model.classes)
+    )
+    if (matrix := matrix_in(source)) is not None:
+        rows, labels = _matrix_rows(model, matrix), matrix_labels(matrix, source, options, None)
+    else:
+        stored = model.columns.get("label_field")
+        if stored and options.label_field is None and options.labels is None and not is_class_folders(source):
+            options = options.replace(label_field=stored)
+        if options.label_field == stored and (stored or _are_tables(source)) and not source.options.field:
+            source = replace(source, options=source.options.replace(field=_stored_fields(model)))
+        corpus, labels = read_labelled(source, options, _text_options(model, options.tokenized), resources)
+        rows = model.rows_of(corpus, resources, coverage := Coverage())
+        report_coverage(coverage, *_COVERAGE_WORDING)
+    (gold, names), outputs = model.encoding.encode(labels), model.outputs(rows)
+    if not model.classes:
+        return regression_report(gold, outputs[:, 0])
+    if unknown := names[len(model.classes) :]:
+        listed = ", ".join(repr(name[:40]) for name in unknown[:5])
+        if gold.min() >= len(model.classes):
+            raise NlpkitError(f"The labels ({listed}) are not the model's ({', '.join(model.classes[:5])}).")
+        log.warning(f"The model never gives these labels, so they count as errors: {listed}.")
+    return label_report(names, gold, outputs.argmax(1), options.confusion)
+
+
+def _predict(model: Classifier, rows: Rows, options: PredictionOptions) -> list[tuple[Any, ...]]:
+    outputs = model.outputs(rows)
+    best = outputs.argmax(1)
+    columns = [[model.classes[each] for each in best.tolist()]] if model.classes else []
+    columns.append(outputs.max(1).tolist())
+    if options.probabilities:
+        columns += outputs.T.tolist()
+    if options.explain:
+        assert isinstance(rows, SparseRows)
+        columns.append(list(model.reasons(rows, best, options.explain)))  # type: ignore[arg-type]
+    return list(zip(*columns, strict=True))
+
+
+def _matrix_rows(model: Classifier, matrix: DocumentMatrix) -> Rows:
+    own = model.features.terms if isinstance(model.features, Vectorizer) else None
+    if own is not None and matrix.terms is not None and not np.array_equal(own.data, matrix.terms.data):
+        raise NlpkitError(
+            "The matrix has other terms than the model. Give the text, or vectorize it with --like."
+        )
+    return model.rows_of(matrix.rows, _ONE_THREAD)
+
+
+def _text_options(model: Classifier, tokenized: bool) -> TextOptions:
+    if model.features is None:
+        raise NlpkitError(
+            "This model was trained on a matrix of embeddings. Give it a matrix made the same way."
+        )
+    return text_for_model(model.features.text, tokenized)
+
+
+def _stored_fields(model: Classifier) -> tuple[str, ...]:
+    fields = model.columns.get("field")
+    return tuple(map(str, fields)) if isinstance(fields, list) else ()
+
+
+def _are_tables(source: Source) -> bool:
+    return bool(source.paths) and all(format_by_suffix(path) in TABLES for path in source.paths)

@@ -1,0 +1,102 @@
+"""Labels as numbers: classes, ordered bins, or values to regress."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from nlpkit.models.classification.options import ClassifierOptions
+from nlpkit.runtime.errors import NlpkitError
+from nlpkit.runtime.progress import log
+
+_MAX_MAGNITUDE = 1e30
+_MANY_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Regression has no classes. Bin i holds the values from `cuts[i - 1]` up to, but not, `cuts[i]`."""
+
+    classes: list[str]
+    cuts: list[float]
+
+    @classmethod
+    def fit(cls, labels: list[str], options: ClassifierOptions) -> "Encoding":
+        if options.method == "regression":
+            return cls([], [])
+        if options.bins is not None:
+            return _bins(_values(labels), options.bins)
+        counts, spellings = Counter(labels), dict[str, str]()
+        for label, _ in counts.most_common():
+            if (usual := spellings.setdefault(label.casefold(), label)) != label:
+                log.warning(f"Taking the label {label!r} for {usual!r}.")
+        classes = sorted(spellings.values())
+        numeric = all(_value(label) is not None for label in classes)
+        if len(classes) == 1:
+            raise NlpkitError(
+                f"Every document has the label {classes[0]!r}, but a classifier needs two or more."
+            )
+        if len(classes) > max(_MANY_CLASSES, len(labels) // 2) or (
+            numeric and len(classes) > _MANY_CLASSES and any(_value(label) % 1 for label in classes)  # type: ignore[operator]
+        ):
+            advice = "Use --method regression or --bins" if numeric else "Check which column holds the labels"
+            raise NlpkitError(
+                f"The {len(labels):,} documents have {len(classes):,} different labels. {advice}."
+            )
+        return cls(sorted(classes, key=float) if numeric else classes, [])
+
+    @property
+    def width(self) -> int:
+        return len(self.classes) or 1
+
+    def encode(self, labels: list[str]) -> tuple[np.ndarray, list[str]]:
+        """The targets; and the classes, followed by any labels that are none of them."""
+        if not self.classes:
+            return _values(labels), []
+        if self.cuts:
+            return np.searchsorted(self.cuts, _values(labels), "right"), self.classes
+        names = {name.casefold(): name for name in self.classes}
+        usual = {label: names.setdefault(label.casefold(), label) for label in dict.fromkeys(labels)}
+        numbers = {name: number for number, name in enumerate(names.values())}
+        return np.array([numbers[usual[label]] for label in labels], np.int64), list(numbers)
+
+
+def _value(label: str) -> float | None:
+    try:
+        value = float(label)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) and abs(value) < _MAX_MAGNITUDE else None
+
+
+def _values(labels: list[str]) -> np.ndarray:
+    values = list(map(_value, labels))
+    if None in values:
+        place = values.index(None)
+        raise NlpkitError(
+            f"Label {place + 1:,} is {labels[place][:50]!r}, but regression and --bins need a number."
+        )
+    return np.array(values, np.float64)
+
+
+def _bins(values: np.ndarray, bins: str) -> Encoding:
+    if bins.isdecimal():
+        distinct, counts = np.unique(values, return_counts=True)
+        if len(distinct) < 2:
+            raise NlpkitError(f"Every document has the value {distinct[0]:g}, so there is nothing to cut.")
+        # Equal values share a bin, so each cut goes before the value that comes nearest to an even share.
+        below = np.cumsum(counts)[:-1]
+        places = {int(np.abs(below - len(values) * i / int(bins)).argmin()) for i in range(1, int(bins))}
+        cuts = distinct[1:][sorted(places)].tolist()
+        if len(cuts) + 1 < int(bins):
+            log.warning(f"So many values are equal that they make {len(cuts) + 1} bins, not {bins}.")
+    else:
+        cuts = [float(cut) for cut in bins.split(",")]
+    edges = [f"{cut:.15g}" for cut in cuts]
+    names = [f"<{edges[0]}", *(f"[{low},{high})" for low, high in pairwise(edges)), f">={edges[-1]}"]
+    sizes = np.bincount(np.searchsorted(cuts, values, "right"), minlength=len(names))
+    if not sizes.all():
+        raise NlpkitError(f"No document falls in the bin {names[sizes.argmin()]}. Choose other --bins.")
+    return Encoding(names, cuts)

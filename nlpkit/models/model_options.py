@@ -1,0 +1,36 @@
+"""Options that classifiers, taggers and language models share."""
+
+from dataclasses import dataclass, fields
+
+from nlpkit.models.classification.options import LabelOptions
+from nlpkit.runtime.errors import UsageError
+from nlpkit.runtime.settings import Settings, flag_of, setting
+
+
+@dataclass(frozen=True)
+class NewTextOptions(Settings):
+    tokenized: bool = setting(False, "The input is tokens: split on spaces and tabs, and change nothing.")
+
+
+@dataclass(frozen=True)
+class ReportOptions(Settings):
+    confusion: str | None = setting(
+        None,
+        "Write the confusion matrix here: a plot for .png or .svg, else a table.",
+        path="output",
+        metavar="FILE",
+    )
+
+
+@dataclass(frozen=True)
+class GoldOptions(ReportOptions, NewTextOptions, LabelOptions):
+    """What `evaluate` takes for these models."""
+
+    tag_column: str | None = setting(
+        None, "The gold tags' column, if not the one trained on.", metavar="COLUMN"
+    )
+
+    def allow_only(self, model: str, *names: str) -> None:
+        for field in fields(self):
+            if field.name not in names and getattr(self, field.name) != field.default:
+                raise UsageError(f"{flag_of(field)} does not apply to {model}.")
