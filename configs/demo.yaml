@@ -23,4 +23,5 @@ steps:
       - ${out}/vectors.npz
       - ${out}/vectors.txt
     dim: 48
+    epochs: 8
     seed: 1

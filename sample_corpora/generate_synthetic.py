@@ -88,6 +88,7 @@ COUNTRY_SENTENCES = [
     "{capital} is the capital of {country}.",
     "The {people} parliament meets in the {city} city of {capital}.",
     "{when}, {who} ate {people} {dish} in downtown {capital}.",
+    "Within {region}, {capital} outshines other cities of {region}.",
     "The mayor of {capital} praised its {sight} and its {people} {dish}.",
     "{when}, {who} toured the {sight} of {city} {capital}.",
     "{country} is a country in {region}, known for {dish} and its {land}.",

@@ -128,7 +128,9 @@ class Config:
         """Every combination of the sweep's values; one empty combination if there is no sweep."""
         axes = {}
         for name, (key, values) in (self._document.mapping(node, "'sweep'") if node else {}).items():
-            axes[name] = [value for value in self._values(values, repr(name), variables) if value.text]
+            listed = self._overrides.get(name) or self._values(values, repr(name), variables)
+            axes[name] = [value for value in listed if value.text]
+            self._settable.add(name)
             if not axes[name]:
                 raise key.error(f"the sweep over {name!r} has no values.")
         if len(self.drafts) + math.prod(map(len, axes.values())) > MAX_STEPS:

@@ -19,7 +19,7 @@ class Digests:
         self.known: Stamps = {}
 
     def of(self, path: str, used: Stamps, exclude: Iterable[str] = ()) -> str | None:
-        """The digest, or None if nothing is there. Adds to `used` the stamps that it rests on."""
+        """The digest, or None for a file that cannot be read. Adds to `used` the stamps that it rests on."""
         if not Path(path).is_dir():
             return self._of_file(path, used)
         from nlpkit.io.source import list_files
@@ -29,9 +29,12 @@ class Digests:
 
     def _of_file(self, path: str, used: Stamps) -> str | None:
         try:
-            status = os.stat(path)  # noqa: PTH116 (a folder may hold a great many files)
-        except FileNotFoundError:
+            return self._of_readable_file(path, used)
+        except OSError:  # whether that matters is for the step to say
             return None
+
+    def _of_readable_file(self, path: str, used: Stamps) -> str:
+        status = os.stat(path)  # noqa: PTH116 (a folder may hold a great many files)
         if not stat.S_ISREG(status.st_mode):
             return os.urandom(16).hex()  # reading a pipe would empty it, so it counts as changed
         # The change time gives away an edit whose modification time was put back.

@@ -48,7 +48,7 @@ class Record:
         if self._path is None:
             return "it writes no file"
         if step.reads_stdin:
-            return "it can read a pipe"
+            return "it reads stdin or a pipe"
         if last is None:
             return "it has not run yet"
         if last.get("version") != __version__:

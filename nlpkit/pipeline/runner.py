@@ -10,6 +10,7 @@ import click
 
 from nlpkit.pipeline.config import Config
 from nlpkit.pipeline.digests import Digests
+from nlpkit.pipeline.formats import check_formats
 from nlpkit.pipeline.options import RunOptions
 from nlpkit.pipeline.plan import Plan
 from nlpkit.pipeline.records import Record, exclusive
@@ -82,6 +83,7 @@ class _Run:
                 outcomes.append(Outcome(step.name, "skip", UP_TO_DATE))
                 continue
             changing.add(step.name)
+        check_formats(step for step in self.plan.steps if step.name in changing)
         return outcomes
 
     def execute(self) -> list[Outcome]:
@@ -147,6 +149,8 @@ class _Run:
         self.running[Job(step, step.command_line(share.to_json()), self.ended.put)] = threads
 
     def begin(self, step: Step) -> None:
+        if not self.started:
+            check_formats(each for each in self.plan.steps if each.name not in self.outcomes)
         log.info(f"Running {step.name}: {self.reasons[step.name]}.")
         self.started[step.name] = time.perf_counter()
         self.records[step.name].start()

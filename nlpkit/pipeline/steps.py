@@ -14,6 +14,9 @@ from nlpkit.pipeline.config import RESOURCE_KEYS, STEP_KEYS, Draft, Entry
 from nlpkit.pipeline.document import Text
 from nlpkit.runtime.errors import NlpkitError, did_you_mean
 
+# A command with no queries as arguments reads them from stdin, unless one of these keys gives some.
+_INSTEAD_OF_STDIN = {"queries", "similar-to"}
+
 
 @dataclass(frozen=True)
 class Step:
@@ -58,8 +61,7 @@ def check_step(draft: Draft, commands: click.Group) -> Step:
         if entry is None or not entry.values:
             if parameter.required or (is_argument and is_path and parameter.nargs == -1):
                 raise draft.command.error(f"step {draft.name!r} needs a value for {key!r}.")
-            # Queries that are neither arguments nor in a file come from stdin.
-            reads_stdin |= parameter.nargs == -1 and "queries" not in given
+            reads_stdin |= parameter.nargs == -1 and not given & _INSTEAD_OF_STDIN
             continue
         values = entry.values
         if isinstance(parameter.type, click.Path) and not _names_a_model(parameter, values[0]):

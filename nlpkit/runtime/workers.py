@@ -1,5 +1,6 @@
 """One ordered, bounded `map` over threads, processes or a Dask cluster."""
 
+import atexit
 import itertools
 import os
 import queue
@@ -102,6 +103,13 @@ def run_in_process(count: int, task: Callable[[], Result]) -> Result:
         return executor.submit(task).result()
     except BrokenExecutor as error:
         raise NlpkitError(_WORKER_DIED) from error
+
+
+@atexit.register
+def _close_process_pools() -> None:
+    # Left to the interpreter's teardown, each would print a traceback.
+    while _process_pools:
+        _process_pools.pop().shutdown()
 
 
 def _follow_parent(parent: int) -> None:

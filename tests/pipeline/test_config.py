@@ -79,6 +79,14 @@ def test_a_late_mistake_is_found_before_any_step_runs(project, ending, message):
     assert project.files() == ["in.txt", "p.yaml"]
 
 
+@pytest.mark.parametrize("command", ["vectorize", "train-embeddings"])
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_an_unknown_output_format_is_found_before_any_step_runs(project, command, dry_run):
+    project.define(SECOND.replace("vectorize", command).replace("b.npz", "b.pnz"))
+    assert project.error(dry_run=dry_run).startswith("p.yaml, line 7: ")
+    assert "a.txt" not in project.files()
+
+
 def test_steps_that_wait_for_each_other_are_refused(project):
     project.define(SECOND.replace("in.txt", "b.npz"))
     assert "wait for each other's files: tokenize -> vectorize -> tokenize" in project.error()

@@ -183,6 +183,11 @@ def test_sweeps_run_only_their_new_values(project):
     ]
 
 
+def test_set_replaces_a_sweep_s_list(project):
+    project.define(SWEEP)
+    assert project.ran(set={"norm": "none", "n": 3}) == ["vectorize[norm=none,n=3]"]
+
+
 def test_jobs_share_the_cores_and_give_the_same_files(project, monkeypatch):
     project.define(SWEEP.replace("[1, 2]", "[2]"))
     project.run()

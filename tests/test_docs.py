@@ -1,0 +1,104 @@
+"""The examples in the help and the manual run as written, and the reference is current."""
+
+import os
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import chdir
+from pathlib import Path
+
+import click
+import pytest
+
+import nlpkit
+from nlpkit.cli.app import SUMMARIES, app
+
+ROOT = Path(__file__).parents[1]
+# Stand-ins for the files that examples expect users to bring.
+BROUGHT = {
+    "questions-words.txt": ": family\nman king woman queen\n",
+    "wordsim353.tsv": "king\tqueen\t8.5\nking\tcat\t1.0\nparis\trome\t7.0\n",
+}
+
+
+def checkout(folder):
+    for name in ("sample_corpora", "configs"):
+        shutil.copytree(ROOT / name, folder / name)
+    return folder
+
+
+def run_shell(script, folder):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    result = subprocess.run(
+        ["bash", "-e", "-o", "pipefail", "-c", script],
+        cwd=folder,
+        env={**os.environ, "PATH": path},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, f"{script}\n{result.stderr}"
+    assert "Error" not in result.stderr, result.stderr  # a process substitution has no status
+
+
+def examples_of(name):
+    text = app.get_command(click.Context(app), name).help
+    lines = text.partition("Example")[2].replace("\\\n", "").splitlines()[1:]
+    return [line.strip() for line in lines if line.strip()]
+
+
+def run_example(line, folder):
+    if re.search(r"[|<>&$]", line) or not line.startswith("nlpkit "):
+        run_shell(line, folder)
+    else:
+        with chdir(folder):
+            assert not app(shlex.split(line, comments=True)[1:], standalone_mode=False)
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """A checkout after the training commands' examples, whose models the other examples use."""
+    folder = checkout(tmp_path_factory.mktemp("examples"))
+    for name, content in BROUGHT.items():
+        (folder / name).write_text(content)
+    for name in SUMMARIES:
+        for line in examples_of(name) if name.startswith("train-") else []:
+            run_example(line, folder)
+    return folder
+
+
+@pytest.mark.parametrize("name", SUMMARIES)
+def test_help_has_examples_that_run(trained, name):
+    examples = examples_of(name)
+    assert any(f"nlpkit {name} " in line for line in examples)
+    for line in [] if name.startswith("train-") else examples:
+        run_example(line, trained)
+
+
+@pytest.mark.parametrize("page", ["recipes.md", "pipelines.md"])
+def test_examples_in_the_manual_run(tmp_path, monkeypatch, page):
+    monkeypatch.chdir(checkout(tmp_path))
+    blocks = re.findall(
+        r"^```(sh|make|yaml|python)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S
+    )
+    assert blocks
+    for language, code in blocks:
+        if language == "sh":
+            run_shell(code, tmp_path)
+        elif language == "make":
+            Path("Makefile").write_text(code)
+            run_shell("make -j2 && make --question", tmp_path)
+        elif language == "yaml":
+            path = Path("another.yaml" if Path("pipeline.yaml").exists() else "pipeline.yaml")
+            path.write_text(code)
+            assert nlpkit.run(path)
+        else:
+            exec(code, {})
+
+
+def test_the_reference_is_current():
+    generator = runpy.run_path(str(ROOT / "docs/generate_reference.py"))
+    assert generator["REFERENCE"].read_text() == generator["reference"](), "run: make docs"
