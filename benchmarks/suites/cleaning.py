@@ -25,7 +25,7 @@ def run(bench):
     if bench.wants(job := "clean, main text of web pages"):
         pages = sorted((bench.data / "html").glob("*.html"))
         runs = (
-            bench.ours("clean", "--main-content", *pages),
+            bench.ours("clean", "--main-content", "--urls", "keep", *pages),
             bench.peer("trafilatura", "trafilatura_main", *pages),
         )
         for each in runs:
@@ -103,7 +103,7 @@ def as_jsonl(bench):
 
 
 def main_text_score(data, texts):
-    """F1 of the mean precision and mean recall over 4-word shingles, for the pages in sorted order."""
+    """The pages' mean F1 over 4-word shingles. The texts are in the pages' sorted order."""
 
     def shingles(text):
         words = re.findall(r"\w+", text)
@@ -114,6 +114,6 @@ def main_text_score(data, texts):
         (shingles(text), shingles(truth[id]["articleBody"]))
         for text, id in zip(texts, sorted(truth), strict=True)
     ]
-    precision = statistics.mean((found & true).total() / found.total() for found, true in pairs)
-    recall = statistics.mean((found & true).total() / true.total() for found, true in pairs)
-    return statistics.harmonic_mean([precision, recall])
+    return statistics.mean(
+        2 * (found & true).total() / (found.total() + true.total()) for found, true in pairs
+    )

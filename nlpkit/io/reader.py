@@ -29,8 +29,9 @@ from nlpkit.runtime.errors import MissingExtraError, NlpkitError
 
 _BLANK_LINES = re.compile(rb"\n(?:[^\S\n]*+\n)++")
 _INNER_BREAK = INNER_BREAK.encode()
-EXTRACTED = ("html", "xml", "pdf", "word", "subtitles")
-_SLOW_EXTRACTION = 8  # how much smaller shards are for PDF, Word and main text, so that the cores share them
+# Formats whose text is extracted from the whole file, with about how slow that is beside reading HTML.
+_EXTRACTION_WEIGHTS = {"html": 1, "xml": 2, "pdf": 8, "word": 8, "subtitles": 2}
+_MAIN_CONTENT_WEIGHT = 4
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Reader:
                 )
             elif self.label_field is not None:
                 raise NlpkitError(f"{name} is not a table, so it has no column {self.label_field!r}.")
-            elif format in EXTRACTED:
+            elif format in _EXTRACTION_WEIGHTS:
                 yield WholeFile(name, format, joined(chunks, name), self)
             elif len(start) >= BLOCK_BYTES and self._splits_by_bytes(path, stream, start):
                 yield from self._byte_ranges(Path(path).absolute(), name, stream)
@@ -123,8 +124,7 @@ class WholeFile(Shard):
 
     @property
     def cost(self) -> int:
-        is_slow = self.format in ("pdf", "word") or self.reader.options.main_content
-        return len(self.content) * (_SLOW_EXTRACTION if is_slow else 1)
+        return len(self.content) * extraction_weight(self.format, self.reader.options)
 
     def load(self, tally: Tally) -> bytes:
         options = self.reader.options
@@ -159,6 +159,13 @@ class WholeFile(Shard):
         if self.format == "xml":
             return xml.xml_text(text, self.name)
         return html.main_text(text) if self.reader.options.main_content else html.visible_text(text)
+
+
+def extraction_weight(format: str | None, options: ReadOptions) -> int:
+    """0 for a format that needs no extraction."""
+    if options.main_content and format in (None, "html"):
+        return _MAIN_CONTENT_WEIGHT
+    return _EXTRACTION_WEIGHTS.get(format or "", 0)
 
 
 def skip_file(error: NlpkitError, options: ReadOptions, tally: Tally) -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from nlpkit.io.options import ReadOptions
 from nlpkit.io.streams import BLOCK_BYTES, LineError, decode_lines
 from nlpkit.io.tally import Tally
+from nlpkit.runtime.errors import UsageError
 
 INNER_BREAK = "\v"
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -93,19 +94,23 @@ class Batch(Shard):
 
 def encode_documents(documents: Iterable[str]) -> bytes:
     """A line for each document. NUL and lone surrogates, which text cannot hold, keep their place."""
-    text = "\n".join([*(document.replace("\n", INNER_BREAK) for document in documents), ""]).replace(
-        "\0", " "
-    )
+    return b"\n".join([*map(_encode_document, documents), b""]).replace(b"\0", b" ")
+
+
+def _encode_document(document: str) -> bytes:
+    line = document.replace("\n", INNER_BREAK)
     try:
-        return text.encode()
+        return line.encode()
     except UnicodeEncodeError:
-        return _SURROGATE.sub("\ufffd", text).encode()
+        return _SURROGATE.sub("\ufffd", line).encode()
 
 
 def blocks_of(documents: Iterable[str]) -> Iterator[Block]:
     held: list[str] = []
     size = 0
     for document in documents:
+        if not isinstance(document, str):
+            raise UsageError(f"A document must be a string, not {document!r:.60}.")
         held.append(document)
         size += len(document) + 1
         if size >= BLOCK_BYTES:

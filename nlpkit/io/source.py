@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from nlpkit.io.formats.detect import TABLES, format_by_suffix
 from nlpkit.io.options import ReadOptions
-from nlpkit.io.reader import EXTRACTED, Reader, is_regular_file, skip_file
+from nlpkit.io.reader import Reader, extraction_weight, is_regular_file, skip_file
 from nlpkit.io.shards import INNER_BREAK, Batch, Block, Shard, blocks_of
 from nlpkit.io.streams import BLOCK_BYTES, STDIN, display_name
 from nlpkit.io.tally import Tally
@@ -20,6 +20,8 @@ from nlpkit.runtime.progress import progress
 from nlpkit.runtime.resources import Resources
 
 __all__ = ["INNER_BREAK", "Block", "Shard", "Source", "list_files"]
+
+_WORTH_PROCESSES = 32 << 20  # less extraction than this is done before processes would have started
 
 Result = TypeVar("Result")
 
@@ -57,8 +59,7 @@ class Source:
 
         files, total = self.files(), Tally()
         shards = self._batches(files, total)
-        is_extracted = any((self.options.format or format_by_suffix(path)) in EXTRACTED for path in files)
-        if (is_extracted or self.options.main_content) and not processes and resources.scheduler is None:
+        if not processes and resources.scheduler is None and self._extraction_cost(files) > _WORTH_PROCESSES:
             # Extraction holds the GIL, so it gets processes even if the task wants threads.
             shards = map(Block, _counted(run_shards(partial(_run, bytes), shards, resources, True), total))
         with progress("Reading", None, "B") as advance:
@@ -96,6 +97,16 @@ class Source:
         # Beside named tables, the other files are what they seem; alone, they must be the tables meant.
         wants_table = has_fields and not any(format_by_suffix(path) in TABLES for path in files)
         return Reader(self.options, label_field, wants_table, self.escapes_markup)
+
+    def _extraction_cost(self, files: list[str]) -> int:
+        weights = (
+            extraction_weight(self.options.format or format_by_suffix(path), self.options) for path in files
+        )
+        return sum(
+            weight * Path(path).stat().st_size
+            for path, weight in zip(files, weights, strict=True)
+            if weight and is_regular_file(path)
+        )
 
     def _batches(self, files: list[str], total: Tally) -> Iterator[Shard]:
         """Shards of a useful size: small files are gathered, but a pipe's text never waits."""

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import select
 import sys
 import time
@@ -17,11 +18,12 @@ from nlpkit.runtime.errors import NlpkitError
 STDIN = "-"
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 1 << 30
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
 _GATHER_SECONDS = 0.05  # how long a pipe may take to fill a block before what has come moves on
 
 # Stands for an undecodable byte until its line is counted. Sound text never decodes to it.
 _BAD_BYTE, _MARKING = "\udc80", "nlpkit-mark"
-codecs.register_error(_MARKING, lambda error: (_BAD_BYTE, error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARKING, lambda error: (_BAD_BYTE, error.end))
 
 
 class LineError(NlpkitError):
@@ -170,7 +172,10 @@ def _checked(block: bytes, name: str, lines_before: int) -> bytes:
             "If it is a stray byte, add --encoding-errors skip."
         )
         raise LineError(name, lines_before + block.count(b"\n", 0, position) + 1, problem)
-    return block.replace(b"\r\n", b"\n") if b"\r" in block else block
+    if b"\r" not in block:
+        return block
+    # Deleting one byte is several times faster than replacing two.
+    return block.replace(b"\r\n", b"\n") if _LONE_RETURN.search(block) else block.replace(b"\r", b"")
 
 
 class LineQueue(Iterator[str]):

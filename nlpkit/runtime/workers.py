@@ -21,7 +21,9 @@ Result = TypeVar("Result")
 _END: Any = object()
 _ORPHAN_SECONDS = 0.5
 _WORKER_DIED = "A worker process died; the machine may be out of memory."
-_process_pools: set[Any] = set()  # those of `run_in_process`, which outlive a job
+_IDLE_SECONDS = 10
+_process_pools: dict[int, Any] = {}  # those of `run_in_process`, by size; all threads share them
+_starting_pool = threading.Lock()
 
 
 class Workers:
@@ -88,20 +90,25 @@ def local_workers(count: int, processes: bool = False) -> Iterator[Workers]:
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt | SystemExit):
                 while _process_pools:  # threads may be waiting for them
-                    _process_pools.pop().shutdown(wait=False, kill_workers=True)
+                    _process_pools.popitem()[1].shutdown(wait=False, kill_workers=True)
             executor.shutdown(**abandon)
             raise
 
 
 def run_in_process(count: int, task: Callable[[], Result]) -> Result:
     """Let a thread hand plain Python work to one of `count` processes, which start on first use."""
-    from loky import get_reusable_executor
+    from loky import ProcessPoolExecutor
 
-    executor = get_reusable_executor(count, initializer=_follow_parent, initargs=(os.getpid(),))
-    _process_pools.add(executor)
+    with _starting_pool:
+        if count not in _process_pools:
+            _process_pools[count] = ProcessPoolExecutor(
+                count, timeout=_IDLE_SECONDS, initializer=_follow_parent, initargs=[os.getpid()]
+            )
+        executor = _process_pools[count]
     try:
         return executor.submit(task).result()
     except BrokenExecutor as error:
+        _process_pools.pop(count, None)
         raise NlpkitError(_WORKER_DIED) from error
 
 
@@ -109,7 +116,7 @@ def run_in_process(count: int, task: Callable[[], Result]) -> Result:
 def _close_process_pools() -> None:
     # Left to the interpreter's teardown, each would print a traceback.
     while _process_pools:
-        _process_pools.pop().shutdown()
+        _process_pools.popitem()[1].shutdown()
 
 
 def _follow_parent(parent: int) -> None:

@@ -123,7 +123,7 @@ def _repairs(options: CleanOptions) -> list[Rule]:
     rules.append(_collapse_spaces)
     if options.urls != "keep":
         replace_urls = _substitution(patterns.URL, _replacement(options.urls, "<URL>"))
-        rules.append(lambda text: replace_urls(text) if _may_hold_url(text) else text)
+        rules.append(partial(_near_urls, replace_urls))
     if options.phones != "keep":
         rules.append(_substitution(patterns.PHONE, _replacement(options.phones, "<PHONE>")))
     return rules
@@ -172,6 +172,13 @@ def _between(spared: regex.Pattern[str], rule: Rule, text: str) -> str:
 
 def _lowercase(masks: regex.Pattern[str], text: str) -> str:
     return _between(masks, lambda part: part.replace("İ", "i").lower(), text)
+
+
+def _near_urls(rule: Rule, text: str) -> str:
+    """Spare the slow pattern all the words that cannot be addresses."""
+    if not _may_hold_url(text):
+        return text
+    return " ".join([rule(word) if "/" in word or "." in word else word for word in text.split(" ")])
 
 
 def _may_hold_url(text: str) -> bool:

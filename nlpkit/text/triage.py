@@ -71,10 +71,10 @@ def _character(text: np.ndarray, at: int) -> tuple[int, int]:
 @helper
 def _has_suspect_character(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[bool, int]:
     """Check a run of non-ASCII characters. Also returns where the check stopped."""
-    previous = 0
+    previous = np.int64(0)
     while text[at] >= 0x80:
         code, length = _character(text, at)
-        kind = np.int64(kinds[code]) if code < len(kinds) else SUSPECT
+        kind = np.int64(kinds[code] if code < len(kinds) else SUSPECT)
         if kind & SUSPECT or (previous & LEAD and kind & FOLLOWER) or previous & kind & MARK:
             return True, at
         previous, at = kind, at + length

@@ -30,7 +30,7 @@ def pdf(*lines, trailer=""):
 
 
 def test_page_structure(cli):
-    page = """<!doctype html><title>Tea</title><style>p{}</style><h1>Hot <b>t</b>ea</h1>
+    page = """<!doctype html><html hidden><title>Tea</title><style>p{}</style><h1>Hot <b>t</b>ea</h1>
         <div>one<br>two<p>2 &lt; 3</p>tail<script>x()</script><!-- no --></div><p hidden>no</p>
         <table><tr><td>a<td>b</table><ruby>茶<rt>ちゃ</rt></ruby><pre>x = 1\ny = 2</pre>"""
     blocks = ["Tea", "Hot tea", "one\ntwo", "2 < 3", "tail", "a b", "茶", "x = 1\ny = 2"]
@@ -59,6 +59,17 @@ def test_declared_charset(cli, declaration, encoding, text):
 def test_main_text_of_real_pages(data):
     pages = sorted((data / "html").glob("*.html"))
     assert main_text_score(data, read(pages, main_content=True)) >= 0.94
+
+
+def test_main_text_has_no_menu_headline_teaser_or_drawn_layout(cli):
+    body = [
+        f"Paragraph {i} tells, at some length, how the leaves are picked, dried and rolled." for i in range(5)
+    ]
+    page = f"""<html><body><nav><a href="/">Home</a></nav><article><h1>On tea</h1><p>{"<p>".join(body)}
+        <p><a href="/coffee">Read all about coffee next</a></p><ul><li>Green</li></ul>
+        <table><tr><th>Kind<th>Heat<tr><td>Black<td>95</table></article><footer>Imprint</footer>"""
+    expected = [*body, "Green", "Kind Heat", "Black 95"]
+    assert read(cli.write("a.html", page), main_content=True, document="paragraph") == expected
 
 
 def test_xml(cli):

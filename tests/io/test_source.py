@@ -99,6 +99,8 @@ def test_binary_junk_never_becomes_text(cli, options):
 
 def test_python_strings_keep_their_places():
     assert read(["a\nb", "", "c\ud800\0d"]) == ["a\nb", "", "c\ufffd d"]
+    with pytest.raises(nlpkit.UsageError, match="must be a string, not nan"):
+        read(["a", float("nan")])
 
 
 def test_folder_walk(cli):
@@ -126,6 +128,7 @@ def test_small_files_share_shards_and_keep_their_paths(cli):
 @pytest.mark.parametrize("processes", [False, True])
 def test_skipped_files_are_left_out_whole_and_counted(cli, caplog, monkeypatch, processes):
     monkeypatch.setattr("nlpkit.runtime.progress.log.propagate", True)
+    monkeypatch.setattr("nlpkit.io.source._WORTH_PROCESSES", 0)
     cli.write("in/1.txt", "one\n")
     cli.write("in/2.txt", b"sound line\n" * 50 + b"\xff\n")
     cli.write("in/3.pdf", b"%PDF-1.4 cut")

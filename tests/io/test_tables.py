@@ -112,6 +112,10 @@ def test_stray_quotes_in_tsv_are_text(cli):
     assert read(cli.write("a.tsv", "".join(f"ham\t{text}\n" for text in texts)), field=2) == texts
 
 
+def test_quotes_that_never_close_do_not_take_quadratic_time(cli):
+    assert read(cli.write("a.tsv", 'a"\t"b\n' * 100_000), field=2, header=False) == ['"b'] * 100_000
+
+
 def test_real_tables_without_headers(data):
     path = data / "labelled/sms_spam/SMSSpamCollection"
     expected = [line.split("\t")[1] for line in path.read_text(encoding="utf-8").split("\n")[:-1]]

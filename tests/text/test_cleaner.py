@@ -1,5 +1,6 @@
 import logging
 import unicodedata
+from itertools import product
 from unittest import mock
 
 import ftfy
@@ -68,11 +69,18 @@ def test_sound_text_is_unchanged(text):
     assert clean(text) == text
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "sloppy-windows-1252", "sloppy-windows-1251", "mac-roman"])
-@pytest.mark.parametrize("text", ["piña and café", "It’s “fine” — yes", "Привет, как дела"])
-def test_mojibake_is_repaired_wherever_ftfy_can(text, encoding):
-    garbled = text.encode().decode(encoding)
-    assert ftfy.fix_encoding(garbled) != text or clean(garbled) == text
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *product(
+            ["piña and café", "It’s “fine” — yes", "Привет, как дела"], ["latin-1", "sloppy-windows-1252"]
+        ),
+        *product(["It’s “fine” — yes", "Привет, как дела"], ["sloppy-windows-1251"]),
+        *product(["piña and café", "It’s “fine” — yes"], ["mac-roman"]),
+    ],
+)
+def test_mojibake_is_repaired(text, encoding):
+    assert clean(text.encode().decode(encoding)) == text
 
 
 def test_mojibake_repair_spares_sound_neighbours():
@@ -258,6 +266,12 @@ def test_dirty_text_is_repaired_in_processes_to_the_same_result(monkeypatch):
     monkeypatch.setattr(cleaning, "_WORTH_A_PROCESS", 1)
     texts = [f"<p>line {i} &lt;b&gt;</p>" for i in range(20_000)]
     assert list(nlpkit.clean(texts, threads=2, remove_pattern="line")) == [f"{i} <b>" for i in range(20_000)]
+
+
+def test_worker_processes_end_quietly(cli):
+    cli.write("a.txt", "<p>a line of some length</p>\n" * 50_000)
+    result = cli.run("clean", "a.txt", "--threads", 2)
+    assert (result.stdout, result.stderr) == ("a line of some length\n" * 50_000, "")
 
 
 def test_filters_report_what_they_dropped(caplog, monkeypatch):

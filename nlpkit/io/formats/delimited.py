@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 
 from nlpkit.io.formats.columns import SAMPLE_ROWS, TITLE_ROWS, Record, Row, Table, could_be_title, usual_width
@@ -76,8 +77,9 @@ def _rows(
         taken.append(line)
         return line + "\n"
 
-    parser = csv.reader(map(take, lines), delimiter=separator, strict=True, skipinitialspace=True)
-    number = 0
+    parse = partial(csv.reader, delimiter=separator, strict=True, skipinitialspace=True)
+    parser = parse(map(take, lines))
+    number = doubtful_until = 0
     has_stray_quotes = False
     for line in lines:
         number += 1
@@ -85,10 +87,13 @@ def _rows(
             if line:
                 yield number, line.split(separator)
             continue
-        lines.waiting.appendleft(line)
         taken.clear()
         try:
-            row = next(parser)
+            if number < doubtful_until:  # a failed row ran over this line; trying again could take forever
+                row = next(parse([take(line)]))
+            else:
+                lines.waiting.appendleft(line)
+                row = next(parser)
         except csv.Error:
             row = None
         if separator == "\t":
@@ -105,6 +110,7 @@ def _rows(
             number += len(taken) - 1
             continue
         lines.put_back(taken[1:])
+        doubtful_until = max(doubtful_until, number + len(taken) - 1)
         if separator == "\t" or (len(taken) == 1 and line.count(separator) + 1 == width and _is_paired(line)):
             yield number, line.split(separator)
         else:

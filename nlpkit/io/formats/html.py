@@ -1,6 +1,8 @@
 """The visible text of a web page, or only its main text."""
 
 import re
+import warnings
+from typing import Any
 
 from nlpkit.runtime.errors import import_extra
 
@@ -11,12 +13,14 @@ INLINE_TAGS = frozenset(
     span strike strong sub sup time tt u var wbr
     """.split()  # noqa: SIM905
 )
-_UNSEEN = "script, style, noscript, template, iframe, noembed, noframes, svg, rt, rp, annotation, [hidden]"
+_UNSEEN = "script, style, noscript, template, iframe, noembed, noframes, svg, rt, rp, annotation"
+_HIDDEN = "[hidden]:not(html, body, [hidden=until-found])"
 _CELL_TAGS = ("td", "th")
 _CHARSET = re.compile(
     rb"""<!--.*?(?:-->|\Z)|<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""",
     re.I | re.S,
 )
+_LAYOUT = re.compile(r"^ *- |^[|-]+$|(?<!\S)\|(?!\S)")  # the bullets and table rules that trafilatura draws
 _HEAD_BYTES = 1 << 16
 _LINE_BREAK, _BLOCK_BREAK = "\x01", "\x02"
 
@@ -36,13 +40,13 @@ def visible_text(page: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
     tree = LexborHTMLParser(page.replace(_LINE_BREAK, "").replace(_BLOCK_BREAK, ""), scripting=True)
-    for node in reversed(tree.css(_UNSEEN)):
+    for node in reversed(tree.css(f"{_UNSEEN}, {_HIDDEN}")):
         node.decompose()
-    for node in tree.css("pre, pre *"):
-        for child in list(node.iter(include_text=True)):
-            if child.is_text_node:
-                child.replace_with(child.text().replace("\n", _LINE_BREAK))
-    for node in tree.css(f"title, body :not({', '.join(INLINE_TAGS)})"):
+    for block in tree.css("pre"):
+        for node in list(block.traverse(include_text=True)):
+            if node.is_text_node and "\n" in (content := node.text()):
+                node.replace_with(content.replace("\n", _LINE_BREAK))
+    for node in tree.css(f":not(html, head, body, {', '.join(INLINE_TAGS)})"):
         separator = _LINE_BREAK if node.tag == "br" else " " if node.tag in _CELL_TAGS else _BLOCK_BREAK
         node.insert_before(separator)
         node.insert_after("" if node.tag == "br" else separator)
@@ -54,7 +58,27 @@ def visible_text(page: str) -> str:
 
 
 def main_text(page: str) -> str:
-    """The article without menus, footers and comments; all the text if the page has no article."""
+    """The article's body, without headline, menus, footers and comments; all the text if there is none."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    warnings.filterwarnings("ignore", module="urllib3")  # it warns of download features that we never use
     trafilatura = import_extra("trafilatura", "documents", "--main-content")
-    article = trafilatura.extract(page, include_comments=False)
-    return article.replace("\n", "\n\n") if article else visible_text(page)
+    if not (article := trafilatura.extract(page, include_comments=False, fast=True)):
+        return visible_text(page)
+    tree = LexborHTMLParser(page)
+    lines = [_squeezed(_LAYOUT.sub(" ", line)) for line in article.split("\n")]
+    if len(lines) > 1 and lines[0] in [_squeezed(heading.text()) for heading in tree.css("h1")]:
+        del lines[0]
+    teasers = {_squeezed(block.text()) for block in tree.css("p, li") if _is_teaser(block)}
+    return "\n\n".join([line for line in lines if line and line not in teasers] or lines)
+
+
+def _is_teaser(block: Any) -> bool:
+    """Whether a block is little more than a link with a headline for its text."""
+    if (link := block.css_first("a[href]")) is None or len(words := link.text().split()) < 4:
+        return False
+    return len(" ".join(words)) >= 0.8 * len(_squeezed(block.text()))
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())
