@@ -13,8 +13,9 @@ from itertools import pairwise
 import numpy as np
 
 from nlpkit.corpus.corpus import Corpus
+from nlpkit.runtime.bits import prefetch
 from nlpkit.runtime.errors import NlpkitError
-from nlpkit.runtime.jit import helper, kernel
+from nlpkit.runtime.jit import kernel
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.spool import Spool, release
 from nlpkit.runtime.strings import StringTable
@@ -22,6 +23,7 @@ from nlpkit.runtime.workers import local_workers
 
 COUNT, DOCUMENTS, _LAST_DOCUMENT = range(3)  # the columns of a tally
 _PART_TOKENS = 1 << 19
+_AHEAD = 32  # tokens between a prefetch and its use
 _CHUNK = 1 << 20  # n-grams handled at a time
 _BYTES_PER_POSITION = 130  # of a range being counted, if all its n-grams differ
 _SMALLEST_SHARE = 1 << 20  # fewer positions are not worth a pass of their own
@@ -194,7 +196,7 @@ def _interleave(
     """Put the occurrences that each range found back in the order of the text."""
     at = Spool(np.int32)
     for (part,), offsets in aligned_parts(corpus, [shorter]):
-        at.append(_draw_in_order(part, offsets, bounds, found, cursors))
+        at.append(_draw_in_order(part, offsets, bounds[1:-1].astype(np.int32), found, cursors))
         release(found)
     return at.array()
 
@@ -204,7 +206,8 @@ def renumbered(ids: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     """`numbers[ids]`, except that -1 stays."""
     result = np.empty(len(ids), np.int32)
     for i in range(len(ids)):
-        result[i] = numbers[ids[i]] if ids[i] >= 0 else -1
+        prefetch(numbers, ids[min(i + _AHEAD, len(ids) - 1)])
+        result[i] = numbers[np.uint32(ids[i])] if ids[i] >= 0 else -1
     return result
 
 
@@ -212,8 +215,9 @@ def renumbered(ids: np.ndarray, numbers: np.ndarray) -> np.ndarray:
 def _tally(numbers: np.ndarray, offsets: np.ndarray, first_document: int, table: np.ndarray) -> None:
     for document in range(len(offsets) - 1):
         for i in range(offsets[document], offsets[document + 1]):
-            number = numbers[i]
-            if number >= 0:
+            prefetch(table, 3 * np.int64(numbers[min(i + _AHEAD, len(numbers) - 1)]))
+            if numbers[i] >= 0:
+                number = np.uint32(numbers[i])
                 table[number, COUNT] += 1
                 table[number, DOCUMENTS] += table[number, _LAST_DOCUMENT] != first_document + document
                 table[number, _LAST_DOCUMENT] = first_document + document
@@ -225,35 +229,31 @@ def _pair_keys(shorter: np.ndarray, offsets: np.ndarray, low: int, high: int) ->
     keys = np.empty(len(shorter), np.int64)
     total = start = 0
     for document in range(1, len(offsets)):
-        for i in range(start, offsets[document] - 1):
-            prefix, suffix = np.int64(shorter[i]), np.int64(shorter[i + 1])
-            keys[total] = prefix << 32 | suffix
+        for i in range(start + 1, offsets[document]):
+            # Unsigned indices spare the test for negative ones.
+            prefix, suffix = np.int64(shorter[np.uint64(i - 1)]), np.int64(shorter[np.uint64(i)])
+            keys[np.uint64(total)] = prefix << 32 | suffix
             total += (low <= prefix) & (prefix < high) & (suffix >= 0)
         start, offsets[document] = offsets[document], total
     return keys[:total]
-
-
-@helper
-def _range_of(prefix: int, bounds: np.ndarray) -> int:
-    low, size = 0, len(bounds) - 1
-    while size > 1:
-        half = size >> 1
-        low += half * (bounds[low + half] <= prefix)
-        size -= half
-    return low
 
 
 @kernel
 def _draw_in_order(
     shorter: np.ndarray, offsets: np.ndarray, bounds: np.ndarray, found: np.ndarray, cursors: np.ndarray
 ) -> np.ndarray:
-    at = np.empty(len(shorter), np.int32)
+    """`bounds` are those between the ranges, and `cursors` say how far each range's findings are used."""
+    at = np.empty(len(shorter), np.int32)  # first each prefix's range, a bound at a time, which vectorizes
+    for i in range(len(at)):
+        at[i] = 0
+    for bound in bounds:
+        for i in range(len(at)):
+            at[i] += shorter[i] >= bound
     for document in range(len(offsets) - 1):
         end = offsets[document + 1]
         for i in range(offsets[document], end):
-            at[i] = -1
+            source, at[i] = np.uint32(at[i]), -1
             if i + 1 < end and shorter[i] >= 0 and shorter[i + 1] >= 0:
-                source = _range_of(shorter[i], bounds)
-                at[i] = found[cursors[source]]
+                at[i] = found[np.uint64(cursors[source])]
                 cursors[source] += 1
     return at

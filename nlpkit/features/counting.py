@@ -1,26 +1,30 @@
 """From the column of the term at each token to rows of counts, and from counts to weights."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from nlpkit.features.matrix import SparseRows, column_sums, row_blocks, row_norms, stack_rows
 from nlpkit.features.options import VectorizeOptions
+from nlpkit.runtime.bits import prefetch
 from nlpkit.runtime.jit import kernel
 
 _RAW, _RELATIVE, _LOG, _BINARY, _BM25 = range(5)
 _TF_FORMS = {"raw": _RAW, "relative": _RELATIVE, "log": _LOG, "binary": _BINARY, "bm25": _BM25}
+_GROUP_ROWS = 256
+_AHEAD = 48  # cells between a prefetch and its use
 _NORM_POWERS = {"none": 0, "l1": 1, "l2": 2}
 
 
 def count_rows(columns: list[np.ndarray], offsets: np.ndarray, width: int) -> SparseRows:
     """`columns` holds, for each n-gram length, the column of the term at each token, or -1."""
-    keys = np.empty(sum(map(len, columns)), np.int64)
-    used = 0
-    for each in columns:
-        used = _add_cell_keys(each, offsets, width, keys, used)
-    # Narrow keys sort twice as fast.
-    keys = keys[:used].astype(np.uint32) if (len(offsets) - 1) * width <= 1 << 32 else keys[:used]
-    keys.sort()
-    return SparseRows(*_count_runs(keys.astype(np.int64, copy=False), len(offsets) - 1, width), width)
+    height = len(offsets) - 1
+    # Sorting a group of rows at once is quick, and twice so if row and column fit in 32 bits.
+    group = min(_GROUP_ROWS, (1 << 32) // max(1, width))
+    keys, starts = _cell_keys(np.stack(columns), offsets, width, group)
+    for start, end in pairwise([*starts[:height:group].tolist(), len(keys)]):
+        keys[start:end].sort()
+    return SparseRows(*_count_runs(keys, starts, width, group), width)
 
 
 def inverse_frequencies(frequencies: np.ndarray, documents: int, options: VectorizeOptions) -> np.ndarray:
@@ -72,28 +76,36 @@ def reweigh(counts: SparseRows, options: VectorizeOptions) -> SparseRows:
 
 
 @kernel
-def _add_cell_keys(columns: np.ndarray, offsets: np.ndarray, width: int, keys: np.ndarray, used: int) -> int:
+def _cell_keys(
+    columns: np.ndarray, offsets: np.ndarray, width: int, group: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each term's cell, counted from the start of its group of rows; and where each row's keys start."""
+    keys, starts = np.empty(columns.size, np.uint32), np.empty(len(offsets), np.int64)
+    starts[0] = used = 0
     for row in range(len(offsets) - 1):
-        for i in range(offsets[row], offsets[row + 1]):
-            keys[used] = row * width + columns[i]
-            used += columns[i] >= 0
-    return used
+        row_start = row % group * width
+        for length in range(len(columns)):
+            for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+                keys[np.uint64(used)] = row_start + columns[length, i]
+                used += columns[length, i] >= 0
+        starts[row + 1] = used
+    return keys[:used], starts
 
 
 @kernel
-def _count_runs(keys: np.ndarray, height: int, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _count_runs(
+    keys: np.ndarray, starts: np.ndarray, width: int, group: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     counts, indices = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
-    indptr = np.empty(height + 1, np.int64)
-    indptr[0] = i = cells = run = 0
-    previous = -1
-    for row in range(height):
-        while i < len(keys) and keys[i] < (row + 1) * width:
-            repeated = np.int64(keys[i] == previous)
-            cells += 1 - repeated
-            run = run * repeated + 1
-            counts[cells - 1], indices[cells - 1] = run, keys[i] - row * width
-            previous = keys[i]
-            i += 1
+    indptr = np.empty(len(starts), np.int64)
+    indptr[0] = cells = run = 0
+    for row in range(len(starts) - 1):
+        row_start, previous = row % group * width, -1
+        for i in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            column = np.int64(keys[i]) - row_start
+            repeated = np.int64(column == previous)
+            cells, run, previous = cells + 1 - repeated, run * repeated + 1, column
+            counts[np.uint64(cells - 1)], indices[np.uint64(cells - 1)] = run, column
         indptr[row + 1] = cells
     return counts[:cells], indices[:cells], indptr
 
@@ -124,9 +136,12 @@ def _weigh(
             elif form == _BM25:
                 weight /= weight + scales[row]
             if len(idf):
-                weight *= idf[indices[i]]
+                prefetch(idf, indices[min(i + _AHEAD, len(indices) - 1)])
+                weight *= idf[np.uint32(indices[i])]
+            if weight == 0:
+                continue
             values[kept], indices[kept] = weight, indices[i]
-            kept += weight != 0
+            kept += 1
             total += weight * weight if power == 2 else weight
         if power:
             scale = 1 / (np.sqrt(total) if power == 2 else total)

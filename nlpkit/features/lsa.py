@@ -1,12 +1,13 @@
-"""Latent semantic analysis: a truncated SVD by subspace iteration with shifts.
+"""Latent semantic analysis: a truncated SVD by subspace iteration with a Chebyshev filter.
 
-A random basis is multiplied by AᵀA - cI and made orthonormal, until the singular values settle. The
-shift c centres the unwanted eigenvalues on zero, which about halves the rounds (Feng et al., dashSVD).
+A random basis is multiplied by a polynomial of AᵀA and made orthonormal, until the singular values settle.
+The polynomial is small on the unwanted eigenvalues, so it needs far fewer products than plain powers.
 The matrix is only ever read in row order, so it may be larger than memory. Threads take whole panels
 of columns or fixed runs of terms, and BLAS runs on one thread, so their number changes no bit.
 """
 
 from functools import partial
+from itertools import count
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -24,8 +25,9 @@ from nlpkit.runtime.workers import Workers, local_workers
 _PANEL = 2 * LANES  # columns of the basis that one pass over the matrix multiplies
 _RUN = 4096  # terms in each dense product
 _AHEAD = 24  # cells between a prefetch and its use
-_TOLERANCE = 0.003  # the largest relative change of a singular value at which to stop
+_TOLERANCE = 0.01  # stop once a product changes no singular value by more than this share
 _MAX_ROUNDS = 30
+_MAX_SPREAD = 600  # of the eigenvalues, beyond which float32 cannot hold two products in a row
 _NEGLIGIBLE = 1e-12  # of the largest eigenvalue of a Gram matrix: the square of float32's precision
 
 
@@ -62,21 +64,28 @@ def _iterate(
     matrix: SparseRows, basis: np.ndarray, runs: list[slice], wanted: int, workers: Workers
 ) -> np.ndarray:
     """Improve the basis in place. Returns the rotation that then makes it orthonormal, best columns first."""
-    shift, values = 0.0, np.zeros(wanted)
+    largest = unwanted = 0.0  # estimates of the first eigenvalue, and of the last in the basis
+    values = np.zeros(wanted)
     with progress("LSA", None, " rounds") as advance:
-        for round_number in range(_MAX_ROUNDS):
-            list(workers.map(partial(_multiply, matrix, shift), basis))
+        for round_number in count():
+            # The roots of the Chebyshev polynomial that is smallest on the unwanted eigenvalues.
+            middle, twice = unwanted / 2, largest < _MAX_SPREAD * unwanted
+            shifts = (middle * (1 - 0.5**0.5), middle * (1 + 0.5**0.5)) if twice else (middle,)
+            list(workers.map(partial(_multiply, matrix, shifts), basis))
             squares, directions = _eigen(sum(workers.map(lambda run: _gram(_rows(basis, run)), runs)))
-            real = squares > _NEGLIGIBLE * squares[0]
+            real = squares > (0 if twice else _NEGLIGIBLE * squares[0])
             rotation = (directions * real / np.sqrt(np.where(real, squares, 1))).astype(np.float32)
-            eigenvalues = np.sqrt(squares * real) + shift
+            gains = np.sqrt(squares * real)
+            eigenvalues = middle + (np.sqrt(gains + middle**2 / 2) if twice else gains)
             previous, values = values, np.sqrt(eigenvalues[:wanted])
-            if round_number > 1 and (np.abs(values - previous) <= _TOLERANCE * values).all():
+            settled = (
+                round_number > 1 and (np.abs(values - previous) <= _TOLERANCE * len(shifts) * values).all()
+            )
+            if settled or round_number == _MAX_ROUNDS:
                 break
             if round_number:  # the random start was not orthonormal, so its estimates mean nothing
-                shift = max(shift, eigenvalues[-1] / 2)
-            if round_number < _MAX_ROUNDS - 1:
-                list(workers.map(partial(_rotate, basis, rotation), runs))
+                largest, unwanted = eigenvalues[0], max(unwanted, eigenvalues[-1])
+            list(workers.map(partial(_rotate, basis, rotation), runs))
             advance(1)
     return rotation
 
@@ -104,12 +113,14 @@ def _rotate(basis: np.ndarray, rotation: np.ndarray, run: slice) -> None:
     basis[:, run] = (_rows(basis, run) @ rotation).reshape(-1, len(basis), _PANEL).swapaxes(0, 1)
 
 
-def _multiply(matrix: SparseRows, shift: float, panel: np.ndarray) -> None:
-    """Replace the panel P by (AᵀA - shift I) P."""
-    product = np.multiply(panel, np.float32(-shift), out=aligned_zeros(*panel.shape))
-    for block in row_blocks(matrix, 1 << 22):
-        _add_gram_product(block.data, block.indices, block.indptr, panel.ravel(), product.ravel())
-    panel[:] = product
+def _multiply(matrix: SparseRows, shifts: tuple[float, ...], panel: np.ndarray) -> None:
+    """For each shift c in turn, replace the panel P by (AᵀA - cI) P."""
+    product = aligned_zeros(*panel.shape)
+    for shift in shifts:
+        np.multiply(panel, np.float32(-shift), out=product)
+        for block in row_blocks(matrix, 1 << 22):
+            _add_gram_product(block.data, block.indices, block.indptr, panel.ravel(), product.ravel())
+        panel[:] = product
 
 
 def project(components: np.ndarray, rows: SparseRows) -> np.ndarray:

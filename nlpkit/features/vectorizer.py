@@ -20,7 +20,7 @@ from nlpkit.io.output import PathLike
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.progress import count, log, progress
 from nlpkit.runtime.resources import Resources
-from nlpkit.runtime.spool import Spool, release
+from nlpkit.runtime.spool import release
 from nlpkit.runtime.strings import Strings, StringTable
 from nlpkit.runtime.workers import local_workers
 from nlpkit.text.options import TextOptions
@@ -87,13 +87,11 @@ class Vectorizer:
             blocks = fitted._unit_blocks(units, resources)
         else:
             vocabulary = choose_terms(units, documents, options, options.analyzer == "word", resources)
-            idf = Spool(np.float64)
-            for start in range(0, len(vocabulary.terms), _CHUNK):
-                idf.append(
-                    inverse_frequencies(vocabulary.documents[start : start + _CHUNK], documents, options)
-                )
+            idf = np.empty(len(vocabulary.terms))
+            for run in (slice(start, start + _CHUNK) for start in range(0, len(idf), _CHUNK)):
+                idf[run] = inverse_frequencies(vocabulary.documents[run], documents, options)
                 release(vocabulary.documents)
-            weigher = fitted = replace(fitted, terms=vocabulary.terms, idf=idf.array())
+            weigher = fitted = replace(fitted, terms=vocabulary.terms, idf=idf)
 
             def rows_of(arrays: list[np.ndarray], offsets: np.ndarray) -> SparseRows:
                 columns = [renumbered(ngrams, vocabulary.columns) for ngrams in arrays[1:]]

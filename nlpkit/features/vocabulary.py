@@ -4,7 +4,7 @@ With words numbered in code-point order, a depth-first walk from each n-gram to 
 meets the terms in that order too. So only words are ever sorted as strings.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,14 +37,19 @@ class Vocabulary:
 
 def count_in_order(
     corpus: Corpus, longest: int, resources: Resources, min_documents: int = 1
-) -> tuple[Ngrams, Strings]:
-    """The corpus's n-grams, on words that are numbered in code-point order; and those words."""
+) -> tuple[Ngrams, Strings, np.ndarray]:
+    """The corpus's n-grams, on words that are numbered in code-point order; those words; each id's rank."""
     order = code_point_order(corpus.words)
     order = order[order != gap_id(corpus.words)]
     ranks = np.full(len(corpus.words), -1, np.int32)
     ranks[order] = np.arange(len(order))
-    ngrams = count_ngrams(corpus, longest, resources, min_documents=min_documents, ranks=ranks)
-    return ngrams, corpus.words.take(order)
+    if longest > 1:
+        ngrams = count_ngrams(corpus, longest, resources, min_documents=min_documents, ranks=ranks)
+    else:  # putting the counts in order is cheaper than renumbering every token
+        by_id = count_ngrams(corpus, 1, resources)
+        counts, documents = by_id.counts[order], by_id.documents[order]
+        ngrams = replace(by_id, starts=[0, len(order)], counts=counts, documents=documents, at=[])
+    return ngrams, corpus.words.take(order), ranks
 
 
 def choose_terms(
@@ -53,7 +58,7 @@ def choose_terms(
     """`documents` is how many have tokens, and `spaced` says whether spaces join a term's units."""
     least, most = options.document_range(documents)
     lengths = options.lengths
-    ngrams, words = count_in_order(corpus, lengths[-1], resources, least)
+    ngrams, words, ranks = count_in_order(corpus, lengths[-1], resources, least)
     if (least, most) != (1, documents):
         log.info(
             f"Keeping terms that are in {least:,} to {min(most, documents):,} of {documents:,} documents."
@@ -75,6 +80,8 @@ def choose_terms(
         order = code_point_order(terms)
         terms, frequencies = terms.take(order), frequencies[order]
         columns = renumbered(columns, np.argsort(order).astype(np.int32))
+    if lengths[-1] == 1:
+        return Vocabulary(terms, frequencies, renumbered(ranks, columns), [corpus.ids])
     return Vocabulary(terms, frequencies, columns, ngrams.at[lengths[0] - 1 :])
 
 
