@@ -56,7 +56,7 @@ class Document:
         mark = error.problem_mark or error.context_mark
         assert mark is not None
         problem = ", ".join(filter(None, [error.context, error.problem]))
-        if mark.buffer and mark.buffer[mark.pointer - 1 : mark.pointer + 1] == "${":
+        if mark.buffer and mark.pointer and mark.buffer[mark.pointer - 1 : mark.pointer + 1] == "${":
             problem += '. Inside [ ] or { }, put a variable in quotes: "${name}"'
         return UsageError(f"{self.path}, line {mark.line + 1}: not valid YAML: {problem}.")
 

@@ -70,7 +70,8 @@ class _Run:
 
     def predict(self) -> list[Outcome]:
         """A step whose inputs will be made again is a "maybe", for they may come out the same."""
-        outcomes, changing = [], set()
+        outcomes: list[Outcome] = []
+        changing: set[str] = set()
         for step in self.plan.steps:
             made = self.plan.made_inputs[step.name]
             unsettled = [path for path, makers in made.items() if makers & changing]
@@ -166,7 +167,7 @@ class _Run:
 
 
 def _summary(outcomes: list[Outcome], seconds: float) -> str:
-    rows = [
+    rows: list[tuple[str, str, str]] = [
         (each.step, each.status, f"{each.seconds:7.2f} s" if each.seconds else each.reason)
         for each in outcomes
     ]
