@@ -86,12 +86,15 @@ def _analogies(rows: _Rows, name: str) -> Analogies:
 
 
 def _rating_column(fields: list[str]) -> int | None:
-    return next((i for i in range(2, len(fields)) if _RATING.fullmatch(fields[i])), None)
+    columns = [*range(2, len(fields)), 0] if len(fields) > 2 else []
+    return next((i for i in columns if _RATING.fullmatch(fields[i])), None)
 
 
 def _word_pairs(rows: _Rows, name: str) -> WordPairs:
     """Rows above the first pair are titles, and the last of them may name the columns."""
-    width = Counter(len(fields) for _, fields in rows if _rating_column(fields)).most_common(1)[0][0]
+    width = Counter(len(fields) for _, fields in rows if _rating_column(fields) is not None).most_common(1)[
+        0
+    ][0]
     start = next((i for i, (_, fields) in enumerate(rows) if len(fields) >= width and _is_pair(fields)), 0)
     if start > _MAX_TITLE_LINES:
         start = 0  # too many to be titles, so report the first
@@ -113,9 +116,8 @@ def _is_pair(fields: list[str]) -> bool:
 
 def _columns(header: list[str], first_row: list[str]) -> tuple[int, int, int]:
     """Where the two words and the rating are: by name, or else the first two columns and the next number."""
-    rating = next((header.index(name) for name in _RATING_NAMES if name in header), None)
-    if rating is None:
-        rating = _rating_column(first_row) or 2
+    named = [header.index(name) for name in _RATING_NAMES if name in header]
+    rating = next(each for each in (*named, _rating_column(first_row), 2) if each is not None)
     if "word1" in header and "word2" in header:
         return header.index("word1"), header.index("word2"), rating
     first, second = [i for i in range(3) if i != rating][:2]

@@ -7,18 +7,23 @@ from nlpkit.runtime.strings import Strings, as_bytes
 
 _FNV_OFFSET, _FNV_PRIME = 2166136261, 16777619
 _OPEN, _CLOSE = ord("<"), ord(">")
-_END_OF_LINE = tuple(b"</s>")  # fastText's own token, which has no n-grams
+_END_OF_LINE = tuple(b"</s>")
 
 
-def ngram_buckets(words: Strings, min_n: int, max_n: int, buckets: int) -> tuple[np.ndarray, np.ndarray]:
-    """The int32 bucket of each n-gram of each word, in fastText's order, and int64 offsets by word."""
+def ngram_buckets(
+    words: Strings, min_n: int, max_n: int, buckets: int, split_end: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """The int32 bucket of each n-gram of each word, in fastText's order, and int64 offsets by word.
+
+    The end-of-line token "</s>" has no n-grams, unless `split_end` asks for the oldest models' rule.
+    """
     data, starts = as_bytes(words.data), np.array(words.offsets, np.int64)
     offsets = np.zeros(len(words) + 1, np.int64)
     if buckets < 1:
         return np.empty(0, np.int32), offsets
-    _hash_ngrams(data, starts, min_n, max_n, buckets, offsets, np.empty(0, np.int32))
+    _hash_ngrams(data, starts, min_n, max_n, buckets, split_end, offsets, np.empty(0, np.int32))
     numbers = np.empty(offsets[-1], np.int32)
-    _hash_ngrams(data, starts, min_n, max_n, buckets, offsets, numbers)
+    _hash_ngrams(data, starts, min_n, max_n, buckets, split_end, offsets, numbers)
     return numbers, offsets
 
 
@@ -40,6 +45,7 @@ def _hash_ngrams(
     min_n: int,
     max_n: int,
     buckets: int,
+    split_end: bool,
     offsets: np.ndarray,
     numbers: np.ndarray,
 ) -> None:
@@ -49,7 +55,7 @@ def _hash_ngrams(
         start = starts[word]
         size = starts[word + 1] - start + 1
         if size == 6 and (data[start], data[start + 1], data[start + 2], data[start + 3]) == _END_OF_LINE:
-            size = 0
+            size = size if split_end else 0
         for first in range(size):
             if _continues_character(_wrapped(data, start, size, first)):
                 continue

@@ -17,14 +17,14 @@ class Subwords:
     # Other tools also keep the random rows of buckets that no word trained. None: all are trained.
     trained: np.ndarray | None = None  # bool [len(used)]
 
-    def sums(self, words: list[bytes]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def sums(self, words: list[bytes], split_end: bool = False) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each word, the sum and the number of its n-grams; then all their rows, -1 where unused."""
         from nlpkit.embeddings.ngram_hash import ngram_buckets
         from nlpkit.embeddings.row_sums import sum_rows
         from nlpkit.runtime.strings import Strings
 
         lines = Strings.from_lines(b"\n".join([*words, b""]))
-        numbers, offsets = ngram_buckets(lines, self.min_n, self.max_n, self.buckets)
+        numbers, offsets = ngram_buckets(lines, self.min_n, self.max_n, self.buckets, split_end)
         rows = self._rows_of(numbers)
         return sum_rows(self.matrix, rows, offsets), np.diff(offsets), rows
 

@@ -67,7 +67,8 @@ def canvas(path: PathLike, size: str, title: str, labels: Iterable[str], **axes:
     families, missing = _fonts_for(set("".join([title, *labels])))
     if missing and format != "svg":
         log.warning(
-            f"No installed font has {count(len(missing), 'character')} of the labels, such as {min(missing)!r}. "
+            f"No installed font has {count(len(missing), 'character')} of the labels, "
+            f"such as {min(missing)!r}. "
             "Install one, such as Noto Sans, or write an .svg, whose viewer supplies the fonts."
         )
     with style.context(["default", {**_STYLE, "font.family": families}]), warnings.catch_warnings():

@@ -44,7 +44,9 @@ class Scene:
         return self.numbers.setdefault(term.read_as, len(self.numbers))
 
     def connect(self, start: str, end: str, answered: bool = False) -> None:
-        self.arrows.append((self.add(start, COLOURS[0]), self.add(end, COLOURS[1]), answered))
+        arrow = (self.add(start, COLOURS[0]), self.add(end, COLOURS[1]), answered)
+        if arrow not in self.arrows:
+            self.arrows.append(arrow)
 
 
 def choose_words(vectors: WordVectors, options: PlotOptions) -> Scene:
@@ -139,7 +141,8 @@ def plot_words(vectors: WordVectors, path: PathLike, options: PlotOptions) -> No
 def _draw_points(axes: Any, points: np.ndarray, colours: list[str], axis_names: list[str]) -> np.ndarray:
     """Draw them and settle the layout. Returns where they lie in the picture's plane."""
     is_solid = points.shape[1] == 3
-    axes.scatter(*points.T, c=colours, s=22 if len(points) <= 300 else 6, linewidths=0, zorder=2)
+    size, opacity = (22, 1) if len(points) <= _DEFAULT_WORDS else (8, 0.5)
+    axes.scatter(*points.T, c=colours, s=size, alpha=opacity, linewidths=0, zorder=2)
     for letter, name in zip("xyz", axis_names, strict=False):
         # Positions mean something only relative to one another.
         axes.set(**{f"{letter}label": name, f"{letter}ticklabels" if is_solid else f"{letter}ticks": []})

@@ -105,6 +105,12 @@ def format_rows(
 
 
 @helper
+def _byte(text: np.ndarray, at: int) -> int:
+    # An unsigned index spares the test for a negative one, which each next position would wait for.
+    return text[np.uint64(at)]
+
+
+@helper
 def _is_digit(byte: int) -> bool:
     return _ZERO <= byte <= _ZERO + 9
 
@@ -130,24 +136,24 @@ def _leading_digits(word: np.uint64) -> tuple[int, int]:
 @helper
 def _read_number(text: np.ndarray, at: int) -> tuple[float, int]:
     """The decimal number at `at`, and its end. NaN if there is none, or if it is unusually long."""
-    negative = text[at] == _MINUS
+    negative = _byte(text, at) == _MINUS
     at += negative
     start, whole = at, 0
-    while _is_digit(text[at]) and at - start < 9:
-        whole = 10 * whole + (text[at] - _ZERO)
+    while _is_digit(_byte(text, at)) and at - start < 9:
+        whole = 10 * whole + (_byte(text, at) - _ZERO)
         at += 1
     mantissa, power, has_digits = np.float64(whole), 0, at > start
-    if text[at] == _POINT:
+    if _byte(text, at) == _POINT:
         at += 1
         for _ in range(3):
             digits, count = _leading_digits(load_word(text, at))
             mantissa = mantissa * _WHOLE_POWERS[count] + digits
             at, power, has_digits = at + count, power - count, has_digits | (count > 0)
-            if not _is_digit(text[at]):
+            if not _is_digit(_byte(text, at)):
                 break
-    if text[at] | 0x20 == _E:
-        sign = -1 if text[at + 1] == _MINUS else 1
-        at += 1 + (sign < 0 or text[at + 1] == _PLUS)
+    if _byte(text, at) | 0x20 == _E:
+        sign = -1 if _byte(text, at + 1) == _MINUS else 1
+        at += 1 + (sign < 0 or _byte(text, at + 1) == _PLUS)
         digits, count = _leading_digits(load_word(text, at))
         at, power, has_digits = at + count, power + sign * digits, has_digits & (count > 0)
     if not has_digits or abs(power) > _MAX_POWER:
@@ -167,24 +173,24 @@ def parse_rows(text: np.ndarray, at: int, end: int, values: np.ndarray, spans: n
         line = at
         if line == end:
             return row, line
-        while not _is_blank(text[at]) and text[at] != _NEWLINE:
+        while not _is_blank(_byte(text, at)) and _byte(text, at) != _NEWLINE:
             at += 1
         spans[row, 0], spans[row, 1] = line, at
         if at == line:
             return row, line
         for column in range(values.shape[1]):
-            if not _is_blank(text[at]):
+            if not _is_blank(_byte(text, at)):
                 return row, line
             at += 1
-            while _is_blank(text[at]):
+            while _is_blank(_byte(text, at)):
                 at += 1
             value, at = _read_number(text, at)
             if not abs(value) < _FLOAT32_LIMIT:
                 return row, line
             values[row, column] = value
-        while _is_blank(text[at]):
+        while _is_blank(_byte(text, at)):
             at += 1
-        if text[at] != _NEWLINE:
+        if _byte(text, at) != _NEWLINE:
             return row, line
         at += 1
     return len(values), at

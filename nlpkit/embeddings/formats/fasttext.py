@@ -115,7 +115,7 @@ def read_fasttext(head: bytes, stream: BinaryIO, name: str, limit: int | None) -
     subwords = None
     if buckets and arguments.max_n > 0:
         subwords = _read_subwords(file, arguments)
-        _add_subwords(raw_words, matrix, subwords)
+        _add_subwords(raw_words, matrix, subwords, split_end=version is None)
     words, kept = distinct_words(raw_words[:limit], name)
     counts = counts[:limit] if kept is None else counts[kept]
     return WordVectors(words, keep_rows(matrix[:limit], kept), counts, None, subwords, _training(arguments))
@@ -150,11 +150,11 @@ def _read_subwords(file: _Input, arguments: _Arguments) -> Subwords:
     return Subwords(arguments.min_n, arguments.max_n, arguments.buckets, np.concatenate(used), matrix[:total])
 
 
-def _add_subwords(raw_words: list[bytes], matrix: np.ndarray, subwords: Subwords) -> None:
+def _add_subwords(raw_words: list[bytes], matrix: np.ndarray, subwords: Subwords, split_end: bool) -> None:
     """Turn each word's own row into its mean with its n-grams' rows, and note which of those trained."""
     trained = np.zeros(len(subwords.used), np.bool_)
     for chunk in row_chunks(*matrix.shape):
-        sums, counts, rows = subwords.sums(raw_words[chunk])
+        sums, counts, rows = subwords.sums(raw_words[chunk], split_end)
         matrix[chunk] = (matrix[chunk] + sums) / (counts[:, None] + 1)
         trained[rows[rows >= 0]] = True
     subwords.trained = None if trained.all() else trained
