@@ -4,16 +4,24 @@ The dictionary alone also respells words ("defence"), expands acronyms ("ISS") a
 forms ("playe"), so its answer counts only where an inflection explains it.
 """
 
+import hashlib
+import importlib.util
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 
+import platformdirs
+
+from nlpkit.io.output import write_blocks
+from nlpkit.runtime.errors import NlpkitError
 from nlpkit.text.lexicon import word_set
 
 # lemma:form,form. A form that is more often a word of its own ("ground", "bit", "rose") is left out.
 _IRREGULAR = """
-    be:am,is,are,was,were,been,being,'m,'re,ai have:has,had,having,'ve,ve do:does,did,done,doing
-    go:goes,went,gone,gon will:'ll,ll,wo would:'d can:ca shall:sha not:n't,nt a:an I:i,me he:him
-    who:whom they:them this:these that:those to:na,ta want:wan p.m.:pm,PM a.m.:AM etc.:etc sale:sales
+    be:am,is,are,was,were,been,being,'m,'re have:has,had,having,'ve,ve do:does,did,done,doing
+    go:goes,went,gone,gon will:'ll,ll,wo would:'d can:ca not:n't,nt a:an I:i,me he:him
+    they:them this:these that:those p.m.:pm,PM a.m.:AM etc.:etc sale:sales
     mean:means,meant remain:remains big:bigger,biggest good:better,best bad:worse,worst far:farther,farthest
     arise:arose,arisen awake:awoke,awoken bear:born,borne beat:beaten become:became begin:began,begun
     bend:bent bite:bitten bleed:bled blow:blew,blown break:broke,broken breed:bred bring:brought build:built
@@ -41,6 +49,7 @@ _IRREGULAR = """
     analysis:analyses crisis:crises hypothesis:hypotheses thesis:theses nucleus:nuclei fungus:fungi
     stimulus:stimuli cactus:cacti radius:radii alumnus:alumni larva:larvae formula:formulae
     millennium:millennia
+    close:closer,closest supply:supplies minute:mins hour:hrs year:yrs,yr lb:lbs through:thru
 """
 
 # These look inflected, but are nearly always nouns or adjectives of their own.
@@ -83,57 +92,75 @@ _ARCHAIC = re.compile(
 
 
 class EnglishLemmas:
-    def __init__(self, dictionary: Mapping[str, str]) -> None:
-        self._dictionary = dictionary
-        self._fixed = {word: word for word in _UNINFLECTED}
-        for entry in _IRREGULAR.split():
-            lemma, forms = entry.split(":")
-            self._fixed |= dict.fromkeys([*forms.split(","), *forms.replace("'", "’").split(",")], lemma)
-        self._known = {*dictionary, *self._fixed}
+    def __init__(self) -> None:
+        self._lemmas = _cached_table()
 
-    def __call__(self, words: list[str]) -> list[str]:
-        known = self._known
-        return [self._lemma(word) if word[-1] == "s" or word.lower() in known else word for word in words]
+    def __call__(self, tokens: list[str], lowered: list[str]) -> list[str]:
+        lemmas, other = self._lemmas, self._other_lemma
+        return [
+            lemmas.get(token) or (other(token, lower) if lower in lemmas or token[-1] == "s" else token)
+            for token, lower in zip(tokens, lowered, strict=True)
+        ]
 
-    def _lemma(self, word: str) -> str:
-        lowered = word.lower()
-        if word in self._fixed:
-            return self._fixed[word]
-        if 1 < len(word) <= 4 and word.isupper() and lowered not in _COMMON_IN_CAPITALS:
-            return word  # an acronym
-        if lowered in self._fixed:
-            return self._fixed[lowered]
-        if word in self._known or lowered in self._known:
-            entry = word if word in self._known else lowered
-            return self._base(entry) if len(entry) > 3 and entry.endswith(_INFLECTED) else entry
-        is_name = word != lowered or word.capitalize() in self._known
-        return word[:-1] if not is_name and word.endswith(_NOUN_PLURALS) else word
+    def _other_lemma(self, word: str, lowered: str) -> str:
+        """The lemma of a word that the table lacks as it is written."""
+        if word != lowered:
+            is_acronym = 1 < len(word) <= 4 and word.isupper() and lowered not in _COMMON_IN_CAPITALS
+            return word if is_acronym else self._lemmas.get(lowered, word)
+        is_plural = word.endswith(_NOUN_PLURALS) and word.isalpha() and word.capitalize() not in self._lemmas
+        return word[:-1] if is_plural else word
 
-    def _base(self, word: str) -> str:
-        proposed, bases = self._dictionary[word], _possible_bases(word)
-        if word.endswith("ing") and proposed == word and _HAS_VERB_STEM.search(word):
-            lemma_of = self._dictionary.get
-            if verbs := [base for base in bases if base in (lemma_of(base + "s"), lemma_of(base + "es"))]:
-                return verbs[-1] if _CHANGED_STEM.search(word) else verbs[0]
-        if proposed not in bases:
-            return word
-        if _NEGATED_PARTICIPLE.fullmatch(word) and word[:-2] + "ing" not in self._known:
-            return word
-        if (
-            word.endswith(("ed", "ing", "sses"))
-            and _ARCHAIC.search(proposed)
-            and proposed[:-1] in self._known
-        ):
-            return proposed[:-1]
-        return proposed
+
+def _cached_table() -> dict[str, str]:
+    """Making the table takes as long as lemmatizing a large corpus, so it is kept between runs."""
+    library = importlib.util.find_spec("simplemma")
+    assert library is not None and library.origin is not None
+    installed = f"{library.origin} {Path(library.origin).stat().st_mtime_ns}"
+    digest = hashlib.sha256(Path(__file__).read_bytes() + installed.encode()).hexdigest()
+    path = Path(platformdirs.user_cache_dir("nlpkit"), f"english-lemmas-{digest[:16]}.txt")
+    with suppress(OSError, ValueError):
+        forms, lemmas, _ = path.read_text("utf-8").split("\n")
+        return dict(zip(forms.split(" "), lemmas.split(" "), strict=True))
+    table = _make_table()
+    with suppress(OSError, NlpkitError):  # nowhere to write: make it on every run
+        write_blocks(path, [f"{' '.join(table)}\n{' '.join(table.values())}\n".encode()])
+    return table
+
+
+def _make_table() -> dict[str, str]:
+    """Every known form's lemma. Names are there with their capitals."""
+    from simplemma.strategies import DefaultDictionaryFactory
+
+    fixed = {word: word for word in _UNINFLECTED}
+    for entry in _IRREGULAR.split():
+        lemma, forms = entry.split(":")
+        fixed |= dict.fromkeys([*forms.split(","), *forms.replace("'", "’").split(",")], lemma)
+    dictionary = dict(DefaultDictionaryFactory().get_dictionary("en"))
+    words = (word for word in dictionary if word.lower() not in fixed and word.split() == [word])
+    return {word: _regular_lemma(word, dictionary) for word in words} | fixed
+
+
+def _regular_lemma(word: str, dictionary: Mapping[str, str]) -> str:
+    if len(word) < 4 or not word.endswith(_INFLECTED):
+        return word
+    proposed, bases = dictionary[word], _possible_bases(word)
+    if proposed == word and _HAS_VERB_STEM.search(word):
+        verbs = [base for base in bases if base in (dictionary.get(base + "s"), dictionary.get(base + "es"))]
+        if verbs:
+            return verbs[-1] if _CHANGED_STEM.search(word) else verbs[0]
+    if proposed not in bases or (_NEGATED_PARTICIPLE.fullmatch(word) and word[:-2] + "ing" not in dictionary):
+        return word
+    if word.endswith(("ed", "ing", "sses")) and _ARCHAIC.search(proposed) and proposed[:-1] in dictionary:
+        return proposed[:-1]
+    return proposed
 
 
 def _possible_bases(word: str) -> list[str]:
     """Every word that a regular inflection could have turned into this one."""
     bases = []
-    for ending, replacements in _ENDINGS.items():
-        if word.endswith(ending):
-            stem = word[: -len(ending)]
+    for length in range(1, 5):
+        if replacements := _ENDINGS.get(word[-length:]):
+            stem = word[:-length]
             bases += [stem + replacement for replacement in replacements]
             if len(stem) > 2 and (stem[-1] == stem[-2] or stem.endswith("ick")):  # stopped, panicked
                 bases.append(stem[:-1])

@@ -73,12 +73,18 @@ _HYPHEN = re.compile(r"([-‐‑])")
 _PERIOD = re.compile(r"((?<!\d)\.|\.(?!\d))")
 _APOSTROPHE = re.compile(r"['’]")
 _QUANTITY = re.compile(r"(\d[\d.,:]*+)(.+)")
+_LETTERS = regex.compile(rf"(?:\p{{L}}{ATTACHED}*+[-'’]?)++")
 _WORD_LIKE = regex.compile(rf"[\p{{L}}\p{{N}}]|{EMOJI}")
 
 
 def is_word(token: str) -> bool:
     """Whether the token holds a letter, a digit or an emoji, and so is no punctuation."""
     return token.isalnum() or _WORD_LIKE.search(token) is not None
+
+
+def can_inflect(token: str) -> bool:
+    """Whether the token is made of letters. Numbers, addresses and masks have no stem or lemma."""
+    return _LETTERS.fullmatch(token, concurrent=False) is not None
 
 
 def _is_dotted_name(word: str) -> bool:

@@ -7,7 +7,7 @@ FUNCTION_WORDS = {
         mine myself we our ours ourselves you your yours yourself yourselves he him his himself she her hers
         herself it its itself they them their theirs themselves who whom whose which what when where why how
         there here am is are was were be been being have has had having do does did doing will would shall
-        should can could might must 's 'm 'd 'll 're 've ca wo sha ai about above across after along among
+        should can could might must 's 'm 'd 'll 're 've ca wo about above across after along among
         around as at before below between by down during for from in into of off on onto out over through to
         toward towards under until up upon via with within and or but so yet if then than because although
         though while whereas whether since also again just too very once further more most much many

@@ -1,19 +1,14 @@
 """What happens to whole tokens after the rules: stop words go, and words become stems or lemmas."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator
-
-import regex
 
 from nlpkit.text.languages import lower_case
 from nlpkit.text.options import TextOptions
 from nlpkit.text.rules import WordRules
 from nlpkit.text.stopwords import stopwords_of
 
-# Numbers, addresses, masks and the like have no other form.
-_INFLECTED = regex.compile(
-    r"[\p{L}\p{M}\u200c\u200d]++(?:[-'’][\p{L}\p{M}\u200c\u200d]++)*+['’]?|['’][a-zA-Z]+"
-)
+# Takes tokens and the same in lower case, and gives a form for each.
+Reducer = Callable[[list[str], list[str]], list[str]]
 
 
 def _contraction_parts(words: Iterable[str], rules: WordRules) -> Iterator[str]:
@@ -32,8 +27,7 @@ class WordForms:
         if options.stopwords:
             stopwords |= set(_contraction_parts(stopwords, rules))
         self._stopwords = stopwords | {word.replace("'", "’") for word in stopwords}
-        self._reduce: Callable[[list[str]], list[str]] | None = None
-        self._lock = threading.Lock()
+        self._reduce: Reducer = lambda tokens, lowered: tokens
         if options.stem:
             from nlpkit.text.stems import stemmer_for
 
@@ -45,19 +39,13 @@ class WordForms:
 
     def __call__(self, tokens: list[str]) -> list[str]:
         lowered = tokens if self._options.lowercase else self._lower(tokens)
-        forms = tokens.copy()
-        if self._reduce is not None:
-            places = [i for i, token in enumerate(tokens) if token.isalpha() or _INFLECTED.fullmatch(token)]
-            words = lowered if self._options.stem else tokens
-            with self._lock:
-                reduced = self._reduce([words[i] for i in places])
-            if self._options.lemmatize and self._options.lowercase:
-                reduced = self._lower(reduced)
-            for i, form in zip(places, reduced, strict=True):
-                forms[i] = form or words[i]
-        if self._stopwords.isdisjoint(lowered):
+        forms = self._reduce(tokens, lowered)
+        if self._options.lemmatize and self._options.lowercase:
+            forms = self._lower(forms)
+        stopwords = self._stopwords
+        if stopwords.isdisjoint(lowered):
             return forms
-        return ["" if word in self._stopwords else form for word, form in zip(lowered, forms, strict=True)]
+        return ["" if word in stopwords else form for word, form in zip(lowered, forms, strict=True)]
 
     def _lower(self, words: list[str]) -> list[str]:
         return lower_case(" ".join(words), self._options.lang).split(" ") if words else []

@@ -40,7 +40,7 @@ def test_npmi_and_joining_equal_gensims():
 @pytest.mark.parametrize("options", [{}, {"drop_punct": False}, {"remove_stopwords": True}])
 def test_no_phrase_spans_punctuation_a_dropped_word_or_two_documents(options):
     texts = ["Red, Fox", "owl", "hen", "cats and dogs", "and"] * 6 + ["and"] * 500
-    assert not [each for each in nlpkit.find_phrases(texts, threshold=0.9, **options)]
+    assert nlpkit.find_phrases(texts, threshold=0.9, **options) == []
 
 
 def test_passes_make_longer_phrases():
