@@ -53,6 +53,8 @@ def find_word(vectors: WordVectors, word: str) -> Term:
     """A vocabulary word; else the mean direction of a phrase's words; else a vector made of n-grams."""
     if (row := find_row(vectors, word)) is not None:
         return Term(vectors.matrix[row], (row,), vectors.words[row])
+    if not word.strip():
+        raise NlpkitError("The query is blank.")
     tokens = _tokens(vectors, word)
     if not tokens:
         raise UnknownWordError(

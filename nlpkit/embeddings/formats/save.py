@@ -62,6 +62,8 @@ def _check_content(vectors: WordVectors, path: PathLike) -> None:
         raise NlpkitError(f"Cannot write {path}: {len(vectors):,} words have a matrix of shape {shape}.")
     if not all(vectors.words) or "\n" in "".join(vectors.words):
         raise NlpkitError(f"Cannot write {path}: a word is empty or holds a line break.")
+    if len(set(vectors.words)) < len(vectors):
+        raise NlpkitError(f"Cannot write {path}: some words are listed twice.")
     if (row := first_non_finite(vectors.matrix)) is not None:
         raise NlpkitError(f"Cannot write {path}: the vector of {vectors.words[row]!r} is not finite.")
     if vectors.subwords is not None and first_non_finite(vectors.subwords.matrix) is not None:
@@ -69,7 +71,8 @@ def _check_content(vectors: WordVectors, path: PathLike) -> None:
 
 
 def projector_labels_path(path: PathLike) -> Path:
-    return Path(path).with_name(Path(path).stem + ".metadata" + Path(path).suffix)
+    """The file beside "x.tsv" or "x.tsv.gz" that names its rows: "x.metadata.tsv"."""
+    return Path(path).with_name(Path(path).stem.removesuffix(".tsv") + ".metadata.tsv")
 
 
 def _write_projector(vectors: WordVectors, path: PathLike) -> None:
