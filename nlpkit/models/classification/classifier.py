@@ -1,8 +1,11 @@
 """A trained classifier: its predictions, the terms behind them, and its file."""
 
-from collections.abc import Iterator
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +23,7 @@ from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.strings import Strings
 from nlpkit.text.options import TextOptions
+from nlpkit.text.scan import Scan
 
 if TYPE_CHECKING:
     from nlpkit.embeddings.documents import Embedder
@@ -72,13 +76,38 @@ class Classifier:
 
     def reasons(self, rows: SparseRows, predicted: np.ndarray, top: int) -> Iterator[list[tuple[str, float]]]:
         """For each document, the terms that added most to its class's score, or moved its value most."""
-        owners = rows.cell_rows()
-        effects = rows.data * self._contrasts[rows.indices, predicted[owners]]
-        strengths = effects if self.classes else np.abs(effects)
-        order = np.lexsort((-strengths, owners))
-        for start, end in zip(rows.indptr[:-1].tolist(), rows.indptr[1:].tolist(), strict=True):
-            cells = order[start : min(end, start + top)]
-            yield [(self.terms[rows.indices[i]], float(effects[i])) for i in cells if strengths[i] > 0]
+        return (self._strongest(effects, top) for effects in self._effects(rows, predicted))
+
+    def word_reasons(
+        self, rows: SparseRows, predicted: np.ndarray, top: int, tokens: Scan
+    ) -> Iterator[list[tuple[str, float]]]:
+        """`reasons` for a model of characters: each n-gram's effect goes to the word at its middle."""
+        assert isinstance(self.features, Vectorizer)
+        lines = tokens.join().decode().split("\n")[:-1]
+        for line, terms in zip(lines, self._effects(rows, predicted), strict=True):
+            owners = [word for word in line.split(" ") for _ in range(len(word) + 1)]
+            spans = [
+                (line[start : start + length], owners[start + length // 2])
+                for length in self.features.options.lengths
+                for start in range(len(line) - length + 1)
+            ]
+            effects, uses, totals = (
+                dict(terms),
+                Counter(term for term, _ in spans),
+                defaultdict[str, float](float),
+            )
+            for term, word in spans:
+                totals[word] += effects.get(term, 0) / uses[term]
+            yield self._strongest(totals.items(), top)
+
+    def _strongest(self, effects: Iterable[tuple[str, float]], top: int) -> list[tuple[str, float]]:
+        strength = (lambda pair: pair[1]) if self.classes else (lambda pair: abs(pair[1]))
+        return [pair for pair in heapq.nlargest(top, effects, key=strength) if strength(pair) > 0]
+
+    def _effects(self, rows: SparseRows, predicted: np.ndarray) -> Iterator[list[tuple[str, float]]]:
+        effects = rows.data * self._contrasts[rows.indices, predicted[rows.cell_rows()]]
+        pairs = list(zip(self.terms.take(rows.indices).tolist(), effects.tolist(), strict=True))
+        return (pairs[start:end] for start, end in pairwise(rows.indptr.tolist()))
 
     @cached_property
     def terms(self) -> Strings:

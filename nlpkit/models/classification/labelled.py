@@ -105,7 +105,10 @@ def _by_folder(source: Source) -> Iterator[LabelledBlock]:
     held: list[bytes] = []
     labels: list[str] = []
     size = 0
-    for file, block in replace(source, paths=tuple(classes), plain_document="file").shards_by_file():
+    reading = source.options.replace(
+        document=source.options.document or (None if source.options.field else "file")
+    )
+    for file, block in replace(source, paths=tuple(classes), options=reading).shards_by_file():
         held.append(block.lines)
         labels += [classes[file].encode(errors="replace").decode()] * block.lines.count(b"\n")
         if (size := size + len(block.lines)) >= _BATCH_BYTES:

@@ -56,7 +56,7 @@ class ClassifierOptions(Settings):
     weighting: Literal["tfidf", "binary", "count"] | None = setting(None, "Term weights. [default: chosen]")
     min_df: str | None = setting(
         None,
-        "Drop terms in fewer documents. [default: 2 with n-grams from 500 documents on, else 1]",
+        "Drop terms in fewer documents. [default: 2 for the n-grams of many documents, else 1]",
         parse=parse_frequency,
         metavar="N|P%",
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.progress import log
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import TextOptions
+from nlpkit.text.scan import Scan
 
 _ONE_THREAD = Resources(threads=1)
 _COVERAGE_WORDING = ("The model knows", "new text's")
@@ -62,7 +64,7 @@ def predictions(
             rows = model.features.transform(tokens, coverage=coverage)
         else:
             rows = model.rows_of(build_corpus([tokens], resources), _ONE_THREAD, coverage)
-        return _predict(model, rows, options), coverage
+        return _predict(model, rows, options, tokens), coverage
 
     for batch, coverage in input.map(task, resources):
         total.known, total.total = total.known + coverage.known, total.total + coverage.total
@@ -97,16 +99,21 @@ def evaluate_classifier(path: PathLike, source: Source, options: GoldOptions, re
     return label_report(names, gold, outputs.argmax(1), options.confusion)
 
 
-def _predict(model: Classifier, rows: Rows, options: PredictionOptions) -> list[tuple[Any, ...]]:
+def _predict(
+    model: Classifier, rows: Rows, options: PredictionOptions, tokens: Scan | None = None
+) -> list[tuple[Any, ...]]:
     outputs = model.outputs(rows)
     best = outputs.argmax(1)
-    columns = [[model.classes[each] for each in best.tolist()]] if model.classes else []
+    columns: list[list[Any]] = [[model.classes[each] for each in best.tolist()]] if model.classes else []
     columns.append(outputs.max(1).tolist())
     if options.probabilities:
         columns += outputs.T.tolist()
     if options.explain:
         assert isinstance(rows, SparseRows)
-        columns.append(list(model.reasons(rows, best, options.explain)))  # type: ignore[arg-type]
+        assert isinstance(model.features, Vectorizer)
+        by_word = model.features.options.analyzer == "char"
+        explain = partial(model.word_reasons, tokens=tokens) if by_word and tokens else model.reasons
+        columns.append(list(explain(rows, best, options.explain)))
     return list(zip(*columns, strict=True))
 
 

@@ -4,39 +4,44 @@ Every candidate's held-out scores are first scaled to give calibrated probabilit
 wins: it agrees with accuracy, and is far less noisy.
 """
 
+import logging
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
 
 from nlpkit.corpus.corpus import Corpus
-from nlpkit.features.matrix import Rows
 from nlpkit.features.options import VectorizeOptions
-from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.models.classification.examples import Examples, fold_numbers
 from nlpkit.models.classification.options import ClassifierOptions
-from nlpkit.models.classification.solvers import fit_linear, linear_scores
-from nlpkit.runtime.progress import progress
+from nlpkit.models.classification.solvers import fit_linear, linear_scores, require_room
+from nlpkit.models.classification.terms import candidate_terms, fit_terms, weighted
+from nlpkit.runtime.errors import NlpkitError
+from nlpkit.runtime.progress import log, progress
 from nlpkit.runtime.resources import Resources
-from nlpkit.runtime.workers import local_workers
+from nlpkit.runtime.workers import Workers, local_workers
 from nlpkit.text.options import TextOptions
 
 # The first of each is used where there are too few documents to choose.
 _COSTS = {
-    "svm": (1.0, 0.25, 4.0),
-    "naive-bayes": (10.0, 2.5),
+    "svm": (2.0, 0.4),
+    "naive-bayes": (25.0, 4.0, 1.0),
     "logistic": (10.0, 100.0),
     "regression": (0.5, 0.1, 2.5, 12.0),
 }
+_METHODS = {"auto": ("svm", "naive-bayes", "logistic"), "ensemble": ("svm", "naive-bayes")}
+_UNSCALED = ("logistic", "regression")  # their outputs mean something as they are
 _FOLDS = 5
+_CLEAR_LEAD = 1.5  # standard errors
 _FEWEST_DOCUMENTS = 20
 _SAMPLE_DOCUMENTS, _SAMPLE_TOKENS = 20_000, 1_500_000
 _ENOUGH_HELD_OUT = 4000  # further folds are skipped
-_MIN_DF_DOCUMENTS = 500
-_MAX_TOKENS_FOR_CHARACTERS = 500_000
 _SCALES = (0.02, 50.0)
+
+Terms = VectorizeOptions | None  # None for ready-made rows
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Part:
 class Recipe:
     """The model's weights are the sum of its parts' scaled weights."""
 
-    terms: VectorizeOptions | None  # None for ready-made rows
+    terms: Terms
     parts: tuple[Part, ...]
     error: float = math.nan  # the held-out Brier score, or mean squared error
     accuracy: float = math.nan
@@ -58,6 +63,9 @@ class Recipe:
     @property
     def method(self) -> str:
         return self.parts[0].method if len(self.parts) == 1 else "ensemble"
+
+
+Judged = tuple[Recipe, np.ndarray]  # with each held-out document's error
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
@@ -69,95 +77,104 @@ def choose_recipe(
     examples: Examples, width: int, text: TextOptions, options: ClassifierOptions, resources: Resources
 ) -> Recipe:
     """`examples` must be shuffled."""
-    term_sets = _term_sets(examples, options)
-    parts = [Part(method, cost) for method in _methods(options) for cost in _costs(method, options)]
-    needs_no_scale = len(parts) == 1 and options.method in ("logistic", "regression")
-    is_settled = len(term_sets) == 1 and (term_sets[0] is None or options.weighting is not None)
-    if len(examples) < _FEWEST_DOCUMENTS or (needs_no_scale and is_settled):
-        first = (
-            parts[:1]
-            if options.method != "ensemble"
-            else [Part(name, _COSTS[name][0]) for name in _methods(options)]
-        )
-        return Recipe(term_sets[0], tuple(first))
+    candidates: Sequence[Terms] = [None]
+    weightings: tuple[str, ...] = ()
+    if isinstance(examples.documents, Corpus):
+        candidates = candidate_terms(examples.documents, options)
+        if options.weighting is None:
+            weightings = ("binary", "count") if options.method == "naive-bayes" else ("binary",)
+    methods = _METHODS.get(options.method, (options.method,))
+    parts = [
+        Part(name, cost) for name in methods for cost in ([options.cost] if options.cost else _COSTS[name])
+    ]
+    needs_no_scale = options.method in _UNSCALED
+    if len(examples) < _FEWEST_DOCUMENTS or (
+        needs_no_scale and len(parts) == len(candidates) == 1 and not weightings
+    ):
+        firsts = [next(part for part in parts if part.method == name) for name in methods]
+        return Recipe(candidates[0], tuple(firsts if options.method == "ensemble" else firsts[:1]))
 
-    folds = list(_folds(examples))
-    gold = np.concatenate([held_out.targets for _, held_out in folds])
-
-    def score_fold(job: tuple[VectorizeOptions | None, tuple[Examples, Examples]]) -> list[np.ndarray]:
-        terms, (training, held_out) = job
-        rows, transform = _rows(training.documents, text, terms, resources.replace(threads=1))
-        fits = (
-            fit_linear(part.method, rows, training.targets, width, part.cost, options.seed) for part in parts
-        )
-        new_rows = transform(held_out.documents)
-        return [linear_scores(new_rows, weights) for weights in fits]
-
-    def best_of(candidates: list[VectorizeOptions | None]) -> Iterator[Recipe]:
-        with local_workers(resources.cores) as workers, progress("Choosing", len(candidates)) as advance:
-            results = workers.map(score_fold, product(candidates, folds))
-            for terms in candidates:
-                scores = map(np.concatenate, zip(*(next(results) for _ in folds), strict=True))
-                yield _best_recipe(terms, dict(zip(parts, scores, strict=True)), gold, options)
-                advance(1)
-
-    best = min(best_of(term_sets), key=lambda recipe: recipe.error)
-    if best.terms is not None and options.weighting is None:
-        others: list[VectorizeOptions | None] = [
-            _weighted(best.terms, name, options) for name in ("binary", "count")
-        ]
-        best = min([best, *best_of(others)], key=lambda recipe: recipe.error)
+    with (
+        local_workers(resources.cores) as workers,
+        progress("Choosing", None, " folds") as advance,
+        no_notes(),
+    ):
+        trials = _Trials(list(_folds(examples)), parts, width, text, options, resources, workers, advance)
+        best = trials.race(candidates)
+        if best.terms is not None and weightings:
+            best = trials.race([best.terms, *(weighted(best.terms, name, options) for name in weightings)])
     return best
 
 
-def _rows(
-    documents: Corpus | Rows, text: TextOptions, terms: VectorizeOptions | None, resources: Resources
-) -> tuple[Rows, Callable[..., Rows]]:
-    """The documents' rows, and a function that gives those of others."""
-    if not isinstance(documents, Corpus):
-        return documents, lambda rows: rows
-    assert terms is not None
-    vectorizer, rows = Vectorizer.fit_transform(documents, text, terms, resources)
-    return rows, lambda others: vectorizer.transform(others, resources)
+@contextmanager
+def no_notes() -> Iterator[None]:
+    """Keep what is said about each fold from the user. Warnings still show."""
+    level = log.level
+    log.setLevel(max(log.getEffectiveLevel(), logging.WARNING))
+    try:
+        yield
+    finally:
+        log.setLevel(level)
 
 
-def _methods(options: ClassifierOptions) -> tuple[str, ...]:
-    several = {"auto": ("svm", "naive-bayes", "logistic"), "ensemble": ("svm", "naive-bayes")}
-    return several.get(options.method, (options.method,))
+@dataclass
+class _Trials:
+    folds: list[tuple[Examples, Examples]]
+    parts: list[Part]
+    width: int
+    text: TextOptions
+    options: ClassifierOptions
+    resources: Resources
+    workers: Workers
+    advance: Callable[[float], object]
+    scores: dict[tuple[Terms, int], list[np.ndarray]] = field(default_factory=dict)  # of each part
 
+    def race(self, candidates: Sequence[Terms]) -> Recipe:
+        """The best recipe. Terms that are clearly behind on the first fold are spared the others."""
+        results = self._judge(candidates, 1)
+        if len(self.folds) > 1:
+            lead = min((errors for _, errors in results), key=np.mean)
+            close = [recipe.terms for recipe, errors in results if not _is_clearly_positive(errors - lead)]
+            results = self._judge(close, len(self.folds))
+        return min((recipe for recipe, _ in results), key=lambda recipe: recipe.error)
 
-def _costs(method: str, options: ClassifierOptions) -> tuple[float, ...]:
-    return _COSTS[method] if options.cost is None else (options.cost,)
-
-
-def _term_sets(examples: Examples, options: ClassifierOptions) -> list[VectorizeOptions | None]:
-    if not isinstance(examples.documents, Corpus):
-        return [None]
-    choices = {"word": ["1-2", "1-1"], "char": ["2-5"]}
-    if options.analyzer is not None:
-        choices = {options.analyzer: choices[options.analyzer]}
-    elif options.ngrams is not None or len(examples.documents.ids) > _MAX_TOKENS_FOR_CHARACTERS:
-        del choices["char"]
-    term_sets: list[VectorizeOptions | None] = []
-    for analyzer, ranges in choices.items():
-        for ngrams in [options.ngrams] if options.ngrams else ranges:
-            # N-grams that occur once teach nothing, and dilute the other terms of their document.
-            min_df = options.min_df or (
-                "2" if ngrams != "1-1" and len(examples) >= _MIN_DF_DOCUMENTS else "1"
+    def _judge(self, candidates: Sequence[Terms], folds: int) -> list[Judged]:
+        jobs = [job for job in product(candidates, range(folds)) if job not in self.scores]
+        for job, scores in zip(jobs, self.workers.map(self._score_fold, jobs), strict=True):
+            self.scores[job] = scores
+            self.advance(1)
+        gold = np.concatenate([held_out.targets for _, held_out in self.folds[:folds]])
+        results = []
+        for terms in candidates:
+            by_part = map(
+                np.concatenate, zip(*(self.scores[terms, fold] for fold in range(folds)), strict=True)
             )
-            terms = VectorizeOptions(
-                ngrams, min_df=min_df, max_features=options.max_features, analyzer=analyzer
-            )  # type: ignore[arg-type]
-            term_sets.append(_weighted(terms, options.weighting or "tfidf", options))
-    return term_sets
+            results.append(
+                _best_recipe(terms, dict(zip(self.parts, by_part, strict=True)), gold, self.options)
+            )
+        return results
+
+    def _score_fold(self, job: tuple[Terms, int]) -> list[np.ndarray]:
+        terms, (training, held_out) = job[0], self.folds[job[1]]
+        rows, new_rows = training.documents, held_out.documents
+        if isinstance(rows, Corpus) or isinstance(new_rows, Corpus):
+            assert terms is not None and isinstance(rows, Corpus) and isinstance(new_rows, Corpus)
+            alone = self.resources.replace(threads=1)
+            try:
+                vectorizer, rows = fit_terms(rows, self.text, terms, alone)
+            except NlpkitError:  # this part has no terms; if the whole has none, fitting it will say so
+                return [np.zeros((len(held_out), self.width))] * len(self.parts)
+            new_rows = vectorizer.transform(new_rows, alone)
+        require_room(rows, self.width, self.workers.count, self.resources)
+        fits = (
+            fit_linear(part.method, rows, training.targets, self.width, part.cost, self.options.seed)
+            for part in self.parts
+        )
+        return [linear_scores(new_rows, weights) for weights in fits]
 
 
-def _weighted(terms: VectorizeOptions, weighting: str, options: ClassifierOptions) -> VectorizeOptions:
-    # Textbook Naive Bayes takes plain counts. The other solvers need rows of one length.
-    plain = options.method == "naive-bayes" and weighting != "tfidf"
-    return terms.replace(
-        method=weighting, tf="log" if weighting == "tfidf" else None, norm="none" if plain else "l2"
-    )
+def _is_clearly_positive(differences: np.ndarray) -> bool:
+    return bool(differences.mean() > _CLEAR_LEAD * differences.std() / len(differences) ** 0.5)
 
 
 def _folds(examples: Examples) -> Iterator[tuple[Examples, Examples]]:
@@ -170,35 +187,28 @@ def _folds(examples: Examples) -> Iterator[tuple[Examples, Examples]]:
 
 
 def _best_recipe(
-    terms: VectorizeOptions | None,
-    scores: dict[Part, np.ndarray],
-    gold: np.ndarray,
-    options: ClassifierOptions,
-) -> Recipe:
-    if options.method == "regression":
-        errors = {part: float(np.square(each[:, 0] - gold).mean()) for part, each in scores.items()}
-        return Recipe(terms, (best := min(errors, key=errors.__getitem__),), errors[best])
-
-    def judged(*members: tuple[Part, np.ndarray]) -> Recipe:
-        total = sum(part.scale * each for part, each in members)
-        assert isinstance(total, np.ndarray)
+    terms: Terms, scores: dict[Part, np.ndarray], gold: np.ndarray, options: ClassifierOptions
+) -> Judged:
+    def judged(*members: tuple[Part, np.ndarray]) -> Judged:
+        total = np.sum([part.scale * each for part, each in members], 0)
         factor = _calibration(total, gold) if len(members) > 1 else 1.0
-        misses = softmax(total * factor)
-        misses[np.arange(len(gold)), gold] -= 1
+        if options.method == "regression":
+            misses = total - gold[:, None]
+        else:
+            misses = softmax(total * factor)
+            misses[np.arange(len(gold)), gold] -= 1
+        errors = np.square(misses).sum(1)
         parts = tuple(replace(part, scale=part.scale * factor) for part, _ in members)
-        return Recipe(
-            terms, parts, float(np.square(misses).sum(1).mean()), float(np.mean(total.argmax(1) == gold))
-        )
+        return Recipe(terms, parts, float(errors.mean()), float(np.mean(total.argmax(1) == gold))), errors
 
-    # Logistic regression gives probabilities as it is.
     scaled = [
-        (part if part.method == "logistic" else replace(part, scale=_calibration(each, gold)), each)
+        (part if part.method in _UNSCALED else replace(part, scale=_calibration(each, gold)), each)
         for part, each in scores.items()
     ]
     recipes = [] if options.method == "ensemble" else [judged(member) for member in scaled]
     svms, bayes = ([each for each in scaled if each[0].method == name] for name in ("svm", "naive-bayes"))
     recipes += [judged(*pair) for pair in product(svms, bayes)]
-    return min(recipes, key=lambda recipe: recipe.error)
+    return min(recipes, key=lambda result: result[0].error)
 
 
 def _calibration(scores: np.ndarray, gold: np.ndarray) -> float:

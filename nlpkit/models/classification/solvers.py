@@ -13,6 +13,7 @@ from nlpkit.features.matrix import Rows, SparseRows, row_blocks
 from nlpkit.runtime.bits import prefetch
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.jit import helper, kernel
+from nlpkit.runtime.resources import Resources
 
 _LOGISTIC, _SVM, _RIDGE = range(3)
 _LOSSES = {"logistic": _LOGISTIC, "svm": _SVM, "regression": _RIDGE}
@@ -56,6 +57,12 @@ def fit_linear(
     weights *= unit
     weights[-1] += shift - (0 if centre is None else centre @ weights[:-1])
     return weights
+
+
+def require_room(rows: Rows, width: int, fits: int, resources: Resources) -> None:
+    """Refuse weights that cannot fit in memory, this many times at once."""
+    what = f"A model of {rows.shape[1]:,} features and {width:,} classes"
+    resources.require(4 * width * fits * (3 * rows.shape[1] + len(rows)), what, "use --max-features")
 
 
 def linear_scores(rows: Rows, weights: np.ndarray) -> np.ndarray:

@@ -19,9 +19,10 @@ from nlpkit.models.classification.classifier import Classifier
 from nlpkit.models.classification.examples import Examples, fold_numbers
 from nlpkit.models.classification.labelled import labelled_blocks, parallel_labels, require_one_each
 from nlpkit.models.classification.options import TEXT_DEFAULTS, ClassifierOptions, LabelOptions
-from nlpkit.models.classification.selection import Part, Recipe, choose_recipe
-from nlpkit.models.classification.solvers import fit_linear
+from nlpkit.models.classification.selection import Part, Recipe, choose_recipe, no_notes
+from nlpkit.models.classification.solvers import fit_linear, require_room
 from nlpkit.models.classification.targets import Encoding
+from nlpkit.models.classification.terms import fit_terms
 from nlpkit.models.metrics import Table, label_report, regression_report
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.progress import count, log
@@ -126,11 +127,8 @@ class Training:
         features, rows = self.features, examples.documents
         if isinstance(rows, Corpus):
             assert recipe.terms is not None
-            features, rows = Vectorizer.fit_transform(rows, self.text, recipe.terms, resources)
-        size = 4 * width * (4 * rows.shape[1] + len(rows))
-        resources.require(
-            size, f"A model of {rows.shape[1]:,} features and {width:,} classes", "use --max-features"
-        )
+            features, rows = fit_terms(rows, self.text, recipe.terms, resources)
+        require_room(rows, width, len(recipe.parts), resources)
 
         def fit_part(part: Part) -> np.ndarray:
             weights = fit_linear(part.method, rows, examples.targets, width, part.cost, self.options.seed)
@@ -154,7 +152,8 @@ class Training:
             training, held_out = (
                 self.examples.take(np.flatnonzero((numbers == fold) == out)) for out in (False, True)
             )
-            model = replace(self, examples=training).fit()
+            with no_notes():
+                model = replace(self, examples=training).fit()
             outputs = model.outputs(model.rows_of(held_out.documents, self.resources))
             predicted[numbers == fold] = outputs.argmax(1) if model.classes else outputs[:, 0]
         if not self.encoding.classes:
