@@ -1,6 +1,7 @@
 """From raw text to clean tokens, feature matrices, word vectors and models."""
 
 import importlib
+from typing import Any
 
 __version__ = "0.1.0"
 
@@ -55,7 +56,7 @@ _EXPORTS = {
 __all__ = sorted(_EXPORTS)
 
 
-def __getattr__(name: str) -> object:
+def __getattr__(name: str) -> Any:
     if name not in _EXPORTS:
         raise AttributeError(f"module 'nlpkit' has no attribute {name!r}")
     return getattr(importlib.import_module(f"nlpkit.{_EXPORTS[name]}"), name)

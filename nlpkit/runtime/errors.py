@@ -1,6 +1,7 @@
 """The errors that users see. Library code raises them, and `cli.app` prints them."""
 
 import importlib
+import sys
 from collections.abc import Iterable
 from types import ModuleType
 
@@ -43,5 +44,25 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     except ModuleNotFoundError as error:
         raise MissingExtraError(
             f"{purpose} needs the '{extra}' extra ({error.name} is not installed). "
-            f"Install it with: pip install 'nlpkit[{extra}]'"
+            f"Install it with: {_install_command(extra)}"
         ) from error
+
+
+def _install_command(extra: str) -> str:
+    """It names the extra's libraries, since an index may hold another project called nlpkit.
+
+    It also names this Python, since the `pip` on the path is another's after pipx or `uv tool`.
+    """
+    import shlex
+    from importlib import metadata
+    from pathlib import Path
+
+    pip = [sys.executable, "-m", "pip", "install"]
+    try:
+        installed = metadata.distribution("nlpkit")
+    except metadata.PackageNotFoundError:  # run from a checkout
+        return shlex.join([*pip, f"{Path(__file__).parents[2]}[{extra}]"])
+    if (installed.read_text("INSTALLER") or "").strip() == "uv":  # its environments have no pip
+        pip = ["uv", "pip", "install", "--python", sys.executable]
+    requirements = (line.partition(";") for line in installed.requires or ())
+    return shlex.join([*pip, *(name for name, _, marker in requirements if f"extra == '{extra}'" in marker)])

@@ -164,5 +164,5 @@ def test_unreadable_files_are_named_with_their_cause(cli, name, content, cause):
 
 def test_a_missing_extra_is_never_skipped(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
-    with pytest.raises(nlpkit.NlpkitError, match=r"nlpkit\[documents\]"):
+    with pytest.raises(nlpkit.NlpkitError, match="'documents' extra"):
         read(cli.write("a.pdf", pdf((700, "a"))), skip_errors=True)
