@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, settings
 
 # Kernels check no bounds in use, so every test runs with the checks on.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+# With this set, as in many containers, each command that a test starts would compile its imports again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

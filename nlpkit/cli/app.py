@@ -5,6 +5,9 @@ import importlib
 import os
 import signal
 import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -53,6 +56,8 @@ COMMANDS = {
 }
 SUMMARIES = {name: summary for section in COMMANDS.values() for name, summary in section.items()}
 INTERRUPTED = 130
+_RETRY_SECONDS = 0.05
+_EXIT_SECONDS = 0.5
 
 
 class Commands(click.Group):
@@ -103,17 +108,54 @@ def _abandon_stdout() -> None:
         discard(sys.stdout)
 
 
+def _later(seconds: float, action: Callable[..., object], *arguments: object) -> None:
+    timer = threading.Timer(seconds, action, arguments)
+    timer.daemon = True
+    timer.start()
+
+
+@contextmanager
+def _ending_on_signals() -> Iterator[None]:
+    """Unwind on Ctrl-C, SIGTERM or SIGHUP, which removes temporary files, and exit with 128 + the signal."""
+    received: list[int] = []
+
+    def unwind(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    def retry(ignored: Any) -> None:
+        # Python drops what is raised in a destructor, or in a callback from LLVM.
+        if not received:
+            sys.__unraisablehook__(ignored)
+        elif ignored.exc_type is KeyboardInterrupt:
+            _later(_RETRY_SECONDS, os.kill, os.getpid(), received[0])
+
+    endings = [
+        ending
+        for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(ending) is not signal.SIG_IGN  # as under nohup
+    ]
+    for ending in endings:
+        signal.signal(ending, unwind)
+    sys.unraisablehook = retry
+    try:
+        yield
+    finally:
+        if received:  # whatever a library has turned the interruption into
+            for ending in endings:
+                signal.signal(ending, signal.SIG_IGN)
+            _later(_EXIT_SECONDS, os._exit, 128 + received[0])  # a plain exit waits for busy threads
+            sys.exit(128 + received[0])
+
+
 def main() -> None:
     # Commands make many objects and few cycles; the default threshold slows imports by a fifth.
     gc.set_threshold(200_000)
     if sys.stderr is None:  # closed, as by 2>&-
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115, PTH123
-    # Leaving by an exception removes temporary files.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(ending) is signal.SIG_DFL:
-            signal.signal(ending, lambda number, frame: sys.exit(128 + number))
     try:
-        app(prog_name="nlpkit")
+        with _ending_on_signals():
+            app(prog_name="nlpkit")
     except (NlpkitError, OSError, MemoryError) as error:
         _abandon_stdout()
         click.echo(f"Error: {describe(error)}", err=True)

@@ -21,6 +21,7 @@ from nlpkit.runtime.settings import Option, Settings, flag_of, repeats, value_ty
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+_STDIN_DEVICE = "/dev/stdin"  # a link to the file that stdin is redirected from
 # A path's type tells the output check and the pipeline runner whether it is read or written.
 INPUT_PATH = click.Path(allow_dash=True, readable=False)
 OUTPUT_PATH = click.Path(allow_dash=True, readable=False, writable=True)
@@ -59,7 +60,10 @@ class Command(click.Command):
         log.handlers, log.propagate = [_Notes()], False
         log.setLevel(logging.WARNING if ctx.params.pop("quiet") else logging.INFO)
         try:
-            check_outputs(paths_of(ctx, written=True) or [STDOUT], paths_of(ctx, written=False))
+            inputs = paths_of(ctx, written=False)
+            if "-" in inputs or ctx.params.get("input") == ():
+                inputs.append(_STDIN_DEVICE)
+            check_outputs(paths_of(ctx, written=True) or [STDOUT], inputs)
             return super().invoke(ctx)
         finally:
             log.handlers, log.propagate = handlers, propagate

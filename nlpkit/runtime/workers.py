@@ -74,36 +74,35 @@ class Workers:
 @contextmanager
 def local_workers(count: int, processes: bool = False) -> Iterator[Workers]:
     """Threads, for kernels that release the GIL; or processes, for plain Python."""
-    executor: Executor
-    abandon: dict[str, bool]
-    if processes and count > 1:
-        from loky import ProcessPoolExecutor
+    processes = processes and count > 1
+    executor = _process_pool(count) if processes else ThreadPoolExecutor(count)
+    try:
+        yield Workers(executor, count)
+    except BaseException as error:
+        if isinstance(error, KeyboardInterrupt | SystemExit):
+            while _process_pools:  # threads may be waiting for them
+                _process_pools.popitem()[1].shutdown(wait=False, kill_workers=True)
+        if processes:
+            executor.shutdown(kill_workers=True)
+        else:  # a thread cannot be stopped, and Ctrl-C should not wait for one that is compiling
+            executor.shutdown(wait=isinstance(error, Exception), cancel_futures=True)
+        raise
+    executor.shutdown()
 
-        executor = ProcessPoolExecutor(count, initializer=_follow_parent, initargs=[os.getpid()])
-        abandon = {"kill_workers": True}
-    else:
-        executor = ThreadPoolExecutor(count)
-        abandon = {"cancel_futures": True}
-    with executor:
-        try:
-            yield Workers(executor, count)
-        except BaseException as error:
-            if isinstance(error, KeyboardInterrupt | SystemExit):
-                while _process_pools:  # threads may be waiting for them
-                    _process_pools.popitem()[1].shutdown(wait=False, kill_workers=True)
-            executor.shutdown(**abandon)
-            raise
+
+def _process_pool(count: int, idle_seconds: float | None = None) -> Any:
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(
+        count, timeout=idle_seconds, initializer=_follow_parent, initargs=[os.getpid()]
+    )
 
 
 def run_in_process(count: int, task: Callable[[], Result]) -> Result:
     """Let a thread hand plain Python work to one of `count` processes, which start on first use."""
-    from loky import ProcessPoolExecutor
-
     with _starting_pool:
         if count not in _process_pools:
-            _process_pools[count] = ProcessPoolExecutor(
-                count, timeout=_IDLE_SECONDS, initializer=_follow_parent, initargs=[os.getpid()]
-            )
+            _process_pools[count] = _process_pool(count, _IDLE_SECONDS)
         executor = _process_pools[count]
     try:
         return executor.submit(task).result()

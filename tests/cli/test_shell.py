@@ -80,6 +80,33 @@ def test_an_interrupted_run_leaves_the_old_output_and_nothing_else(cli, number, 
     assert (names(cli), old.read_text()) == (["out.txt"], "old\n")
 
 
+STUBBORN = {
+    "a busy thread": "with local_workers(2) as workers: list(workers.map(sleep_aloud, [600]))",
+    "a destructor": "type('Slow', (), {'__del__': lambda self: sleep_aloud(600)})(); time.sleep(600)",
+    "a library's own error": "try: sleep_aloud(600)\n    except BaseException: raise ImportError",
+}
+
+
+@pytest.mark.parametrize("obstacle", STUBBORN)
+def test_ctrl_c_ends_a_command_at_once_in_spite_of(obstacle):
+    program = f"""
+import time
+from nlpkit.cli import app
+from nlpkit.runtime.workers import local_workers
+def sleep_aloud(seconds):
+    print(flush=True)
+    time.sleep(seconds)
+def work(**_):
+    {STUBBORN[obstacle]}
+app.app = work
+app.main()
+"""
+    with subprocess.Popen([sys.executable, "-c", program], **PIPES) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (130, b"")
+
+
 @linux_only
 @pytest.mark.parametrize(("to_group", "number"), [(True, signal.SIGINT), (False, signal.SIGKILL)])
 def test_worker_processes_end_with_the_command(cli, to_group, number):
@@ -121,11 +148,12 @@ def test_a_disk_that_fills_up_leaves_the_old_output(cli, command, output):
     assert (names(cli), old.read_text()) == ([output], "old\n")
 
 
-@pytest.mark.parametrize("ending", ["-o link.txt", pytest.param(">> in.txt", marks=linux_only)])
+@linux_only
+@pytest.mark.parametrize("ending", ["in.txt -o link.txt", "in.txt >> in.txt", "< in.txt >> in.txt"])
 def test_an_input_is_never_overwritten(cli, ending):
     text = cli.write("in.txt", "one, two\n")
     (cli.folder / "link.txt").symlink_to("in.txt")
-    status, _, message = shell(cli, f"nlpkit tokenize in.txt {ending}")
+    status, _, message = shell(cli, f"nlpkit tokenize {ending}")
     assert (status, text.read_text()) == (2, "one, two\n")
     assert "both an input and an output" in message
 
