@@ -12,6 +12,8 @@ from nlpkit.runtime.errors import NlpkitError
 # For each command whose output's suffix picks a format, the function that refuses an unknown one.
 _CHECKS = {
     "vectorize": "nlpkit.features.writing:writer_for",
+    "embed": "nlpkit.features.writing:writer_for",
+    "plot": "nlpkit.analysis.plots.canvas:check_picture_output",
     "train-embeddings": "nlpkit.embeddings.formats:check_vector_output",
 }
 

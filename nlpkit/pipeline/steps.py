@@ -14,8 +14,9 @@ from nlpkit.pipeline.config import RESOURCE_KEYS, STEP_KEYS, Draft, Entry
 from nlpkit.pipeline.document import Text
 from nlpkit.runtime.errors import NlpkitError, did_you_mean
 
-# A command with no queries as arguments reads them from stdin, unless one of these keys gives some.
+# A command that takes `queries` reads them from stdin, unless its arguments or one of these keys give some.
 _INSTEAD_OF_STDIN = {"queries", "similar-to"}
+_INSTEAD_OF_INPUT = {"list-stopwords", "class-terms"}
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,14 @@ def check_step(draft: Draft, commands: click.Group) -> Step:
     given = frozenset(key_of(parameter) for parameter, entry in entries.items() if entry.values)
     options, positionals = [], []
     paths: dict[bool, dict[str, list[Text]]] = {False: {}, True: {}}
-    reads_stdin = False
+    reads_stdin, takes_queries = False, "queries" in map(key_of, parameters)
     for parameter in parameters:
         key, entry = key_of(parameter), entries.get(parameter)
         is_path, is_argument = isinstance(parameter.type, click.Path), isinstance(parameter, click.Argument)
         if entry is None or not entry.values:
-            if parameter.required or (is_argument and is_path and parameter.nargs == -1):
+            if parameter.required or (is_argument and is_path and not given & _INSTEAD_OF_INPUT):
                 raise draft.command.error(f"step {draft.name!r} needs a value for {key!r}.")
-            reads_stdin |= parameter.nargs == -1 and not given & _INSTEAD_OF_STDIN
+            reads_stdin |= parameter.nargs == -1 and takes_queries and not given & _INSTEAD_OF_STDIN
             continue
         values = entry.values
         if isinstance(parameter.type, click.Path) and not _names_a_model(parameter, values[0]):
