@@ -153,7 +153,7 @@ def compare_tagging(bench, job):
     bench.ours("train-tagger", treebank(bench, "dev" if bench.quick else "train"), "-o", "tagger.npz")
     if not (bench.work / "nltk-tagger").exists():
         train_nltk(bench)
-    ours = bench.ours("tag", "-m", "tagger.npz", tokens, "--tokenized", "-o", "tagged.txt", repeat=3)
+    ours = bench.ours("tag", "--model", "tagger.npz", tokens, "--tokenized", "-o", "tagged.txt", repeat=3)
     ours.quality = f"{len(tokens.read_bytes().split()):,} tokens"
     bench.report(job, ours, bench.peer("NLTK perceptron", "nltk_tagger", "tag", tokens, "tagged.txt"))
 

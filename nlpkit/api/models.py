@@ -23,13 +23,14 @@ from nlpkit.models.language import training as language
 from nlpkit.models.language.model import LanguageModel, load_language_model
 from nlpkit.models.language.options import NgramOptions, SamplingOptions
 from nlpkit.models.metrics import Table
-from nlpkit.models.model_options import NewTextOptions
+from nlpkit.models.model_options import GoldOptions, NewTextOptions
 from nlpkit.models.tagging import annotation
+from nlpkit.models.tagging.entities import ENTITY_COLUMNS, pattern_entities
 from nlpkit.models.tagging.options import TaggerOptions
-from nlpkit.models.tagging.sentences import TaggedSentences
+from nlpkit.models.tagging.sentences import TaggedSentences, checked_sentences
 from nlpkit.models.tagging.tagger import Tagger, load_tagger
 from nlpkit.models.tagging.training import fit_tagger, read_tagged
-from nlpkit.runtime.errors import NlpkitError, UsageError
+from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import Settings, split_options
 from nlpkit.text.options import TextOptions
@@ -78,7 +79,7 @@ def classify(
     documents, wanted, text, resources = _documents(
         input, options, PredictionOptions, NewTextOptions, Resources
     )
-    classifier = model if isinstance(model, Classifier) else load_classifier(model)
+    classifier = load_classifier(model)
     columns = prediction.prediction_columns(classifier, wanted)
     rows = chain.from_iterable(
         prediction.predictions(classifier, documents, wanted, text.tokenized, resources)
@@ -99,24 +100,14 @@ def train_tagger(input: Input | Iterable[Sentence], **options: Any) -> Tagger:
             "A tagger keeps case and punctuation. Its only text options are lang and abbreviations."
         )
     if isinstance(items, list) and items and not isinstance(items[0], str | os.PathLike):
-        for number, pair in enumerate(items, 1):
-            if (
-                len(pair) != 2
-                or len(pair[0]) != len(pair[1])
-                or not all(isinstance(each, str) and each.strip() for each in chain(*pair))
-            ):
-                raise NlpkitError(f"Sentence {number:,} is not a list of words and a list of as many tags.")
-        sentences = [
-            (list(words), [" ".join(each.split()) for each in tags]) for words, tags in items if len(words)
-        ]
-        return fit_tagger(TaggedSentences.collect(sentences), settings, text, resources)
+        return fit_tagger(TaggedSentences.collect(checked_sentences(items)), settings, text, resources)
     return fit_tagger(read_tagged(source, settings.tag_column), settings, text, resources)
 
 
 def tag(model: Tagger | PathLike, input: Input, **options: Any) -> Iterator[dict[str, Any]]:
     """Yield a dict for each document of raw text, with the keys of `tag --json`."""
     source, text, resources = source_and_settings(input, options, NewTextOptions, Resources)
-    tagger = model if isinstance(model, Tagger) else load_tagger(model)
+    tagger = load_tagger(model)
     return chain.from_iterable(annotation.tagged_documents(tagger, source, text.tokenized, resources))
 
 
@@ -126,11 +117,11 @@ def find_entities(
     """Yield a model's entities; or, with none, dates, times, quantities, money and percentages."""
     source, text, resources = source_and_settings(input, options, NewTextOptions, Resources)
     if model is None:
-        batches = annotation.pattern_entities(source, resources)
+        batches = pattern_entities(source, resources)
     else:
-        tagger = model if isinstance(model, Tagger) else load_tagger(model)
+        tagger = load_tagger(model)
         batches = annotation.tagged_entities(tagger, source, text.tokenized, resources)
-    return (dict(zip(annotation.ENTITY_COLUMNS, row, strict=True)) for row in chain.from_iterable(batches))
+    return (dict(zip(ENTITY_COLUMNS, row, strict=True)) for row in chain.from_iterable(batches))
 
 
 def train_lm(input: Input, **options: Any) -> LanguageModel:
@@ -140,14 +131,10 @@ def train_lm(input: Input, **options: Any) -> LanguageModel:
     )
 
 
-def _language_model(model: LanguageModel | PathLike) -> LanguageModel:
-    return model if isinstance(model, LanguageModel) else load_language_model(model)
-
-
 def generate(model: LanguageModel | PathLike, prompt: str = "", **options: Any) -> list[str]:
     """The prompt with sampled words after it, `samples` times."""
     sampling, text = split_options(options, SamplingOptions, NewTextOptions)
-    return list(generation.continuations(_language_model(model), [prompt], text.tokenized, sampling))
+    return list(generation.continuations(load_language_model(model), [prompt], text.tokenized, sampling))
 
 
 def next_words(
@@ -156,10 +143,12 @@ def next_words(
     """The likeliest words after the prompt, with their probabilities."""
     if top < 1:
         raise UsageError(f"top must be at least 1, not {top}.")
-    return generation.suggestions(_language_model(model), prompt, tokenized, top)
+    return generation.suggestions(load_language_model(model), prompt, tokenized, top)
 
 
 def perplexity(model: LanguageModel | PathLike, input: Input, **options: Any) -> dict[str, Any]:
     """The row that `evaluate` gives for a language model."""
     source, text, resources = source_and_settings(input, options, NewTextOptions, Resources)
-    return language.perplexity(_language_model(model), source, text.tokenized, resources)
+    return language.evaluate_language_model(model, source, GoldOptions(tokenized=text.tokenized), resources)[
+        0
+    ]

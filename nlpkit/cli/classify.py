@@ -11,9 +11,7 @@ from nlpkit.cli.options import (
     source_options,
     threads_option,
 )
-from nlpkit.models.classification.options import (
-    PredictionOptions,
-)
+from nlpkit.models.classification.options import PredictionOptions
 from nlpkit.models.model_options import NewTextOptions
 from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.resources import Resources

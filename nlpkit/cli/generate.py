@@ -33,7 +33,7 @@ def generate(
 
     \b
     Examples:
-      nlpkit generate build/news.npz "The team" -n 3 --seed 1
+      nlpkit generate build/news.npz "The team" --samples 3 --seed 1
       nlpkit generate build/news.npz "in the" --suggest 5
     """
     if prompts and prompt_file:

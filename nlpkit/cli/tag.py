@@ -20,9 +20,7 @@ if TYPE_CHECKING:
 
 @command()
 @source_options
-@click.option(
-    "-m", "--model", type=INPUT_PATH, help="A tagger. An .npz file before INPUT is taken for one too."
-)
+@click.option("--model", type=INPUT_PATH, help="A tagger. An .npz file before INPUT is taken for one too.")
 @click.option("--entities", is_flag=True, help="Write a row for each entity, as without a model.")
 @settings_options(NewTextOptions, "text")
 @output_option
@@ -39,8 +37,8 @@ def tag(
 ) -> None:
     """Tag raw text with a model; or, with none, find dates, times, quantities, money and percentages.
 
-    With a model, each line holds a token and its tag, and --json adds offsets. Entities have the columns
-    document, start, end, type and text.
+    With a model, each line holds a token and its tag, and --json adds offsets; -o FILE.conllu writes
+    CoNLL-U. Entities have the columns document, start, end, type and text.
 
     \b
     Examples:
@@ -52,23 +50,22 @@ def tag(
 
     from nlpkit.cli.tables import write_table
     from nlpkit.io.output import format_suffix, write_blocks
-    from nlpkit.models.tagging import annotation
+    from nlpkit.models.tagging.entities import ENTITY_COLUMNS, pattern_entities
 
     if model is None and format_suffix(source.paths[0]) == ".npz":
         model, source = source.paths[0], replace(source, paths=source.paths[1:] or ("-",))
     if model is None:
-        write_table(
-            annotation.ENTITY_COLUMNS, annotation.pattern_entities(source, resources), output, as_json
-        )
+        write_table(ENTITY_COLUMNS, pattern_entities(source, resources), output, as_json)
         return
+    from nlpkit.models.tagging import annotation
     from nlpkit.models.tagging.tagger import load_tagger
 
     job = (load_tagger(model), source, text.tokenized, resources)
     if entities:
-        write_table(annotation.ENTITY_COLUMNS, annotation.tagged_entities(*job), output, as_json)
+        write_table(ENTITY_COLUMNS, annotation.tagged_entities(*job), output, as_json)
     elif as_json:
         batches = annotation.tagged_documents(*job)
         texts = ("".join(json.dumps(each, ensure_ascii=False) + "\n" for each in batch) for batch in batches)
         write_blocks(output, map(str.encode, texts))
     else:
-        write_blocks(output, annotation.tagged_columns(*job))
+        write_blocks(output, annotation.tagged_columns(*job, conllu=format_suffix(output or "") == ".conllu"))

@@ -2,18 +2,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nlpkit.cli.options import (
-    OUTPUT_PATH,
-    command,
-    json_option,
-    settings_options,
-    source_options,
-)
-from nlpkit.models.classification.options import (
-    TEXT_DEFAULTS,
-    ClassifierOptions,
-    LabelOptions,
-)
+from nlpkit.cli.options import OUTPUT_PATH, command, json_option, settings_options, source_options
+from nlpkit.models.classification.options import TEXT_DEFAULTS, ClassifierOptions, LabelOptions
 from nlpkit.models.model_options import ReportOptions
 from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.progress import log

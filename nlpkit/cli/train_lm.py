@@ -2,12 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nlpkit.cli.options import (
-    OUTPUT_PATH,
-    command,
-    settings_options,
-    source_options,
-)
+from nlpkit.cli.options import OUTPUT_PATH, command, settings_options, source_options
 from nlpkit.models.language.options import NgramOptions
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import TextOptions

@@ -13,7 +13,7 @@ from nlpkit.text.options import TextOptions
 @settings_options(TaggerOptions, "options")
 @settings_options(ReadOptions, "reading", only=["encoding"])
 @settings_options(TextOptions, "text", only=["lang", "abbreviations"])
-@settings_options(Resources, "resources", only=["memory"])
+@settings_options(Resources, "resources", only=["threads", "memory"])
 def train_tagger(
     input: tuple[str, ...],
     output: str,

@@ -12,6 +12,7 @@ from nlpkit.runtime.progress import count
 
 CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 SUFFIXES = (".conllu", ".conll", ".bio", ".iob", ".iob2")
+NO_TAGS = "1"  # as the tag column, for a caller that wants only the words: every file has it
 
 Sentence = tuple[list[str], list[str]]  # words, and a tag for each
 
@@ -42,6 +43,12 @@ class _Layout:
         )
 
 
+def conllu_cells(tag: str, column: str) -> str:
+    """What follows a token's form on its line of CoNLL-U. MISC holds pairs of a key and a value."""
+    cell = f"NER={tag}" if column == "misc" and "=" not in tag else tag
+    return "\t".join(cell if name == column else "_" for name in CONLLU_COLUMNS[2:])
+
+
 def read_conll(source: Source, tag_column: str | None = None) -> Iterator[Sentence]:
     """The sentences of every file of the source, or of its texts, each of which is some lines."""
     if source.texts is not None:
@@ -54,9 +61,11 @@ def read_conll(source: Source, tag_column: str | None = None) -> Iterator[Senten
 def parse_conll(lines: Iterable[str], name: str, tag_column: str | None = None) -> Iterator[Sentence]:
     rows = ((number, line.strip(" \t\r")) for number, line in enumerate(lines, 1))
     rows = (row for row in rows if not _COMMENT.match(row[1]) and not row[1].startswith("-DOCSTART-"))
-    layout, opening = _find_layout(rows, name)
+    layout, opening = _find_layout(rows)
     if layout is None:
         return
+    if layout.width < 2 and tag_column != NO_TAGS:
+        raise LineError(name, opening[-1][0], "expected a token and its tag, separated by a tab or spaces.")
     word_index, tag_index = int(layout.numbered), layout.index_of(tag_column, name)
     words: list[str] = []
     tags: list[str] = []
@@ -79,7 +88,7 @@ def parse_conll(lines: Iterable[str], name: str, tag_column: str | None = None) 
             tags.append(tag)
 
 
-def _find_layout(rows: Iterator[tuple[int, str]], name: str) -> tuple[_Layout | None, list[tuple[int, str]]]:
+def _find_layout(rows: Iterator[tuple[int, str]]) -> tuple[_Layout | None, list[tuple[int, str]]]:
     """The layout of the first token's line, and the rows that were read to find it."""
     opening = []
     for number, line in rows:
@@ -92,11 +101,9 @@ def _find_layout(rows: Iterator[tuple[int, str]], name: str) -> tuple[_Layout | 
         opening = [row for row in opening if "\t" in row[1]]
         if not opening:
             return None, []
-        number, line = opening[0]
+        line = opening[0][1]
     separator = "\t" if "\t" in line else None
     cells = line.split(separator)
-    if len(cells) < 2:
-        raise LineError(name, number, "expected a token and its tag, separated by a tab or spaces.")
     numbered = len(cells) > 2 and re.fullmatch(r"1|1-\d+|0\.1", cells[0]) is not None
     # "1 CD B-NP O" may also be the token "1". A count goes on with 2, or starts again in the next sentence.
     if numbered and len(cells) != len(CONLLU_COLUMNS):

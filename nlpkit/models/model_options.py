@@ -29,6 +29,7 @@ class GoldOptions(ReportOptions, NewTextOptions, LabelOptions):
     tag_column: str | None = setting(
         None, "The gold tags' column, if not the one trained on.", metavar="COLUMN"
     )
+    per_document: bool = setting(False, "Give a language model's scores for each document.")
 
     def allow_only(self, model: str, *names: str) -> None:
         for field in fields(self):

@@ -1,17 +1,12 @@
 """A trained classifier: its predictions, the terms behind them, and its file."""
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from nlpkit.corpus.corpus import Corpus
-from nlpkit.features.matrix import Rows, SparseRows
+from nlpkit.features.matrix import Rows
 from nlpkit.features.vectorizer import Coverage, Vectorizer
 from nlpkit.io import container
 from nlpkit.io.output import PathLike
@@ -23,23 +18,26 @@ from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.strings import Strings
 from nlpkit.text.options import TextOptions
-from nlpkit.text.scan import Scan
 
 if TYPE_CHECKING:
     from nlpkit.embeddings.documents import Embedder
 
 KIND = "classifier"
+NO_WORDS = Strings.from_list([])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifier:
     """Class probabilities are the softmax of rows times weights. A regression gives that product."""
 
+    kind: ClassVar[str] = KIND
+
     encoding: Encoding
     weights: np.ndarray  # float32, a row for each feature and a last one for the bias
     features: "Vectorizer | Embedder | None"  # None if it was trained on a matrix that cannot take text
     training: dict[str, Any] = field(default_factory=dict)  # JSON: what was chosen, and how it scored
     columns: dict[str, Any] = field(default_factory=dict)  # JSON: the training table's text and label fields
+    words: Strings = NO_WORDS  # for a model of characters: frequent words, to describe it by
 
     @property
     def classes(self) -> list[str]:
@@ -64,67 +62,9 @@ class Classifier:
 
     def class_terms(self, top: int = 10) -> list[tuple[str, str, float]]:
         """Label, term and weight of the terms that speak most for each class, or for high or low values."""
-        names, contrasts = self.classes, self._contrasts
-        if not names:
-            names, contrasts = ["higher", "lower"], np.hstack([contrasts, -contrasts])
-        return [
-            (name, self.terms[term], float(column[term]))
-            for name, column in zip(names, contrasts.T, strict=True)
-            for term in np.argsort(-column, kind="stable")[:top].tolist()
-            if column[term] > 0
-        ]
+        from nlpkit.models.classification.explanation import Explainer
 
-    def reasons(self, rows: SparseRows, predicted: np.ndarray, top: int) -> Iterator[list[tuple[str, float]]]:
-        """For each document, the terms that added most to its class's score, or moved its value most."""
-        return (self._strongest(effects, top) for effects in self._effects(rows, predicted))
-
-    def word_reasons(
-        self, rows: SparseRows, predicted: np.ndarray, top: int, tokens: Scan
-    ) -> Iterator[list[tuple[str, float]]]:
-        """`reasons` for a model of characters: each n-gram's effect goes to the word at its middle."""
-        assert isinstance(self.features, Vectorizer)
-        lines = tokens.join().decode().split("\n")[:-1]
-        for line, terms in zip(lines, self._effects(rows, predicted), strict=True):
-            owners = [word for word in line.split(" ") for _ in range(len(word) + 1)]
-            spans = [
-                (line[start : start + length], owners[start + length // 2])
-                for length in self.features.options.lengths
-                for start in range(len(line) - length + 1)
-            ]
-            effects, uses, totals = (
-                dict(terms),
-                Counter(term for term, _ in spans),
-                defaultdict[str, float](float),
-            )
-            for term, word in spans:
-                totals[word] += effects.get(term, 0) / uses[term]
-            yield self._strongest(totals.items(), top)
-
-    def _strongest(self, effects: Iterable[tuple[str, float]], top: int) -> list[tuple[str, float]]:
-        strength = (lambda pair: pair[1]) if self.classes else (lambda pair: abs(pair[1]))
-        return [pair for pair in heapq.nlargest(top, effects, key=strength) if strength(pair) > 0]
-
-    def _effects(self, rows: SparseRows, predicted: np.ndarray) -> Iterator[list[tuple[str, float]]]:
-        effects = rows.data * self._contrasts[rows.indices, predicted[rows.cell_rows()]]
-        pairs = list(zip(self.terms.take(rows.indices).tolist(), effects.tolist(), strict=True))
-        return (pairs[start:end] for start, end in pairwise(rows.indptr.tolist()))
-
-    @cached_property
-    def terms(self) -> Strings:
-        vectorizer = self.features
-        if (
-            not isinstance(vectorizer, Vectorizer)
-            or vectorizer.terms is None
-            or vectorizer.components is not None
-        ):
-            raise NlpkitError("This model's features are not terms, so it has none to show.")
-        return vectorizer.terms
-
-    @cached_property
-    def _contrasts(self) -> np.ndarray:
-        """Each term's weight for a class, less its mean weight for the others."""
-        weights, size = self.weights[: len(self.terms)], len(self.classes)
-        return (weights - weights.mean(1, keepdims=True)) * (size / (size - 1)) if size else weights
+        return Explainer(self).class_terms(top)
 
     def save(self, path: PathLike) -> None:
         settings: dict[str, Any] = {}
@@ -139,14 +79,17 @@ class Classifier:
         settings |= {"classifier": self.training, "columns": self.columns}
         arrays |= {
             "classes": container.pack_words(self.classes),
+            "words": self.words.data,
             "cuts": np.array(self.encoding.cuts, np.float64),
             "weights": self.weights,
         }
         container.save(path, KIND, settings, arrays)
 
 
-def load_classifier(path: PathLike) -> Classifier:
-    """Open a model that `train-classifier` wrote."""
+def load_classifier(path: PathLike | Classifier) -> Classifier:
+    """Open a model that `train-classifier` wrote, unless it is open already."""
+    if isinstance(path, Classifier):
+        return path
     artifact = container.Artifact(path, KIND)
     settings = artifact.settings
     parts = [settings.get(name, {}) for name in ("classifier", "columns", "vectorizer", "embedder")]
@@ -161,7 +104,7 @@ def load_classifier(path: PathLike) -> Classifier:
         features = Vectorizer.from_artifact(artifact, vectorizer)
         if features.options.method in ("index", "onehot"):
             raise artifact.damaged("its rows are not documents")
-        height = 1 + (features.width if features.components is None else features.components.shape[1])
+        height = 1 + features.columns
     elif embedder:
         from nlpkit.embeddings import documents
         from nlpkit.embeddings.formats.npz import unpack_vectors
@@ -175,7 +118,9 @@ def load_classifier(path: PathLike) -> Classifier:
         raise artifact.damaged("its classes do not fit together")
     if not (len(weights) and np.isfinite(weights).all()):
         raise artifact.damaged("some of its weights are not finite")
-    return Classifier(encoding, weights, features, training, columns)
+    return Classifier(
+        encoding, weights, features, training, columns, Strings.from_list(artifact.words("words"))
+    )
 
 
 def describe_classifier(path: PathLike) -> dict[str, Any]:

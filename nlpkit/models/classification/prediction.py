@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nlpkit.corpus.corpus import build_corpus, scan_lines
-from nlpkit.features.matrix import DocumentMatrix, Rows, SparseRows, row_blocks
+from nlpkit.features.matrix import DocumentMatrix, Rows, row_blocks
 from nlpkit.features.reading import matrix_in
 from nlpkit.features.vectorize import report_coverage
 from nlpkit.features.vectorizer import Coverage, Vectorizer
@@ -16,6 +16,7 @@ from nlpkit.io.formats.detect import TABLES, format_by_suffix
 from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
 from nlpkit.models.classification.classifier import Classifier, load_classifier
+from nlpkit.models.classification.explanation import Explainer
 from nlpkit.models.classification.labelled import is_class_folders
 from nlpkit.models.classification.options import PredictionOptions
 from nlpkit.models.classification.training import matrix_labels, read_labelled
@@ -37,7 +38,7 @@ def prediction_columns(model: Classifier, options: PredictionOptions) -> list[st
         raise UsageError("--probabilities needs classes, but this model predicts a number.")
     columns = ["label", "probability"] if model.classes else ["value"]
     columns += [f"p({name})" for name in model.classes if options.probabilities]
-    return columns + ["terms"] * bool(options.explain and model.terms)
+    return columns + ["terms"] * bool(options.explain)
 
 
 def predictions(
@@ -48,8 +49,9 @@ def predictions(
     resources: Resources,
 ) -> Iterator[list[tuple[Any, ...]]]:
     """Batches of rows of `prediction_columns`, one for each document. Terms are (term, effect) pairs."""
+    predict = partial(_predict, model, options, Explainer(model) if options.explain else None)
     if (matrix := matrix_in(input)) is not None:
-        yield from (_predict(model, block, options) for block in row_blocks(_matrix_rows(model, matrix)))
+        yield from map(predict, row_blocks(_matrix_rows(model, matrix)))
         return
     assert isinstance(input, Source)
     text, total = _text_options(model, tokenized), Coverage()
@@ -64,7 +66,7 @@ def predictions(
             rows = model.features.transform(tokens, coverage=coverage)
         else:
             rows = model.rows_of(build_corpus([tokens], resources), _ONE_THREAD, coverage)
-        return _predict(model, rows, options, tokens), coverage
+        return predict(rows, tokens), coverage
 
     for batch, coverage in input.map(task, resources):
         total.known, total.total = total.known + coverage.known, total.total + coverage.total
@@ -72,7 +74,9 @@ def predictions(
     report_coverage(total, *_COVERAGE_WORDING)
 
 
-def evaluate_classifier(path: PathLike, source: Source, options: GoldOptions, resources: Resources) -> Table:
+def evaluate_classifier(
+    path: PathLike | Classifier, source: Source, options: GoldOptions, resources: Resources
+) -> Table:
     model = load_classifier(path)
     options.allow_only(
         "this model", "label_field", "labels", "tokenized", *["confusion"] * bool(model.classes)
@@ -100,7 +104,11 @@ def evaluate_classifier(path: PathLike, source: Source, options: GoldOptions, re
 
 
 def _predict(
-    model: Classifier, rows: Rows, options: PredictionOptions, tokens: Scan | None = None
+    model: Classifier,
+    options: PredictionOptions,
+    explainer: Explainer | None,
+    rows: Rows,
+    tokens: Scan | None = None,
 ) -> list[tuple[Any, ...]]:
     outputs = model.outputs(rows)
     best = outputs.argmax(1)
@@ -108,12 +116,8 @@ def _predict(
     columns.append(outputs.max(1).tolist())
     if options.probabilities:
         columns += outputs.T.tolist()
-    if options.explain:
-        assert isinstance(rows, SparseRows)
-        assert isinstance(model.features, Vectorizer)
-        by_word = model.features.options.analyzer == "char"
-        explain = partial(model.word_reasons, tokens=tokens) if by_word and tokens else model.reasons
-        columns.append(list(explain(rows, best, options.explain)))
+    if explainer is not None and options.explain:
+        columns.append(explainer.reasons(rows, best, options.explain, tokens))
     return list(zip(*columns, strict=True))
 
 

@@ -1,6 +1,7 @@
 """Labels as numbers: classes, ordered bins, or values to regress."""
 
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,6 +14,7 @@ from nlpkit.runtime.progress import log
 
 _MAX_MAGNITUDE = 1e30
 _MANY_CLASSES = 20
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,17 @@ class Encoding:
             return _bins(_values(labels), options.bins)
         counts, spellings = Counter(labels), dict[str, str]()
         for label, _ in counts.most_common():
-            if (usual := spellings.setdefault(label.casefold(), label)) != label:
+            if (usual := spellings.setdefault(_key(label), label)) != label:
                 log.warning(f"Taking the label {label!r} for {usual!r}.")
         classes = sorted(spellings.values())
-        numeric = all(_value(label) is not None for label in classes)
+        values = [value for value in map(_value, classes) if value is not None]
+        numeric = len(values) == len(classes)
         if len(classes) == 1:
             raise NlpkitError(
                 f"Every document has the label {classes[0]!r}, but a classifier needs two or more."
             )
-        if len(classes) > max(_MANY_CLASSES, len(labels) // 2) or (
-            numeric and len(classes) > _MANY_CLASSES and any(_value(label) % 1 for label in classes)  # type: ignore[operator]
-        ):
+        is_measurement = numeric and any(value % 1 for value in values)
+        if len(classes) > _MANY_CLASSES and (is_measurement or len(classes) > len(labels) // 2):
             advice = "Use --method regression or --bins" if numeric else "Check which column holds the labels"
             raise NlpkitError(
                 f"The {len(labels):,} documents have {len(classes):,} different labels. {advice}."
@@ -57,10 +59,18 @@ class Encoding:
             return _values(labels), []
         if self.cuts:
             return np.searchsorted(self.cuts, _values(labels), "right"), self.classes
-        names = {name.casefold(): name for name in self.classes}
-        usual = {label: names.setdefault(label.casefold(), label) for label in dict.fromkeys(labels)}
-        numbers = {name: number for number, name in enumerate(names.values())}
-        return np.array([numbers[usual[label]] for label in labels], np.int64), list(numbers)
+        names, by_key = list(self.classes), {_key(name): i for i, name in enumerate(self.classes)}
+        numbers = dict.fromkeys(labels, 0)
+        for label in numbers:
+            numbers[label] = by_key.setdefault(_key(label), len(names))
+            if numbers[label] == len(names):
+                names.append(label)
+        return np.array([numbers[label] for label in labels], np.int64), names
+
+
+def _key(label: str) -> str:
+    """Spam is spam, and 1.0 is 1: a spreadsheet or pandas may write them either way."""
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(label)) else label.casefold()
 
 
 def _value(label: str) -> float | None:

@@ -15,7 +15,7 @@ from nlpkit.features.reading import matrix_in
 from nlpkit.features.vectorizer import Coverage, Vectorizer
 from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
-from nlpkit.models.classification.classifier import Classifier
+from nlpkit.models.classification.classifier import NO_WORDS, Classifier
 from nlpkit.models.classification.examples import Examples, fold_numbers
 from nlpkit.models.classification.labelled import labelled_blocks, parallel_labels, require_one_each
 from nlpkit.models.classification.options import TEXT_DEFAULTS, ClassifierOptions, LabelOptions
@@ -32,6 +32,8 @@ from nlpkit.text.options import TextOptions
 
 if TYPE_CHECKING:
     from nlpkit.embeddings.documents import Embedder
+
+_DESCRIBING_WORDS = 2000
 
 
 def read_labelled(
@@ -124,10 +126,13 @@ class Training:
     def fit(self) -> Classifier:
         examples, width, resources = self.examples, self.encoding.width, self.resources
         recipe = choose_recipe(examples, width, self.text, self.options, resources)
-        features, rows = self.features, examples.documents
+        features, rows, words = self.features, examples.documents, NO_WORDS
         if isinstance(rows, Corpus):
             assert recipe.terms is not None
-            features, rows = fit_terms(rows, self.text, recipe.terms, resources)
+            if recipe.terms.analyzer == "char":
+                words = rows.words.take(np.flatnonzero(rows.counts[:_DESCRIBING_WORDS] > 1))
+            with no_notes():
+                features, rows = fit_terms(rows, self.text, recipe.terms, resources)
         require_room(rows, width, len(recipe.parts), resources)
 
         def fit_part(part: Part) -> np.ndarray:
@@ -138,7 +143,7 @@ class Training:
             weights = np.asarray(sum(workers.map(fit_part, recipe.parts)))
         if not np.isfinite(weights).all():
             raise NlpkitError("The features or the labels are too large to fit a model to. Scale them down.")
-        return Classifier(self.encoding, weights, features, self._facts(recipe), self.columns)
+        return Classifier(self.encoding, weights, features, self._facts(recipe), self.columns, words)
 
     def cross_validate(self, folds: int, confusion: PathLike | None = None) -> Table:
         """Score each document with a model that was chosen and fitted without it."""

@@ -45,7 +45,7 @@ def suggestions(model: LanguageModel, prompt: str, tokenized: bool, top: int) ->
 def _history(model: LanguageModel, prompt: str, tokenized: bool) -> list[int]:
     prompt = prompt.encode(errors="replace").decode()  # an argument may hold bytes that are not UTF-8
     tokens = tokenizer_for(text_for_model(model.text, tokenized)).tokens(prompt) if prompt else []
-    numbers = model.number(Strings.from_list(tokens)).tolist()
+    numbers = model.number(Strings.from_list(tokens), tokenized).tolist()
     if unknown := [token for token, number in zip(tokens, numbers, strict=True) if number == UNKNOWN]:
         log.info(f"The model does not know {', '.join(map(repr, unknown[:5]))}.")
     return [START, *numbers]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,6 +25,8 @@ UNKNOWN, START, END = range(len(MARKERS))
 @dataclass(frozen=True, eq=False, repr=False)
 class LanguageModel:
     """N-grams are numbered by length, then by their words' numbers. A word's 1-gram has its number."""
+
+    kind: ClassVar[str] = KIND
 
     options: NgramOptions
     text: TextOptions | None  # None for another tool's ARPA file
@@ -53,18 +55,19 @@ class LanguageModel:
         table.add(self.words)
         return table
 
-    def number(self, words: Strings) -> np.ndarray:
-        """The words' numbers. Without stored text options, an unknown word is tried in lower case too."""
+    def number(self, words: Strings, tokenized: bool) -> np.ndarray:
+        """The words' numbers. Another tool's model may be in one case, so raw text's words try both."""
         numbers = self._vocabulary.find(words)
-        if self.text is None:
+        for recase in (str.lower, str.upper) if self.text is None and not tokenized else ():
             missing = np.flatnonzero(numbers < 0)
-            lower = Strings.from_list(word.lower() for word in words.take(missing).tolist())
-            numbers[missing] = self._vocabulary.find(lower)
+            numbers[missing] = self._vocabulary.find(
+                Strings.from_list(map(recase, words.take(missing).tolist()))
+            )
         return np.maximum(numbers, UNKNOWN)
 
-    def score_tokens(self, text: Scan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def score_tokens(self, text: Scan, tokenized: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The lines as `with_markers` gives them, then each token's log probability (0 for <s>)."""
-        ids, offsets = with_markers(self.number(text.words)[text.ids], text.offsets)
+        ids, offsets = with_markers(self.number(text.words, tokenized)[text.ids], text.offsets)
         scores = np.zeros(len(ids), np.float64)
         _score(ids, self.order, *self._trie, scores)
         return ids, offsets, scores
@@ -115,14 +118,16 @@ def with_markers(ids: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.n
     return marked[: marked_offsets[-1]], marked_offsets
 
 
-def load_language_model(path: PathLike) -> LanguageModel:
-    """Open a model that `train-lm` wrote, or any ARPA file."""
+def load_language_model(path: PathLike | LanguageModel) -> LanguageModel:
+    """Open a model that `train-lm` wrote, or any ARPA file, unless it is open already."""
     from nlpkit.models.language.arpa import read_arpa
 
+    if isinstance(path, LanguageModel):
+        return path
     with open_input(path) as stream:
         if stream.peek(4)[:4] != container.ZIP_MAGIC:  # type: ignore[attr-defined]
             return read_arpa(stream, path)
-    artifact = container.Artifact(path, KIND)
+        artifact = container.Artifact(path, KIND, stream=stream)
     options = stored_settings(artifact, "ngram", NgramOptions)
     text = stored_settings(artifact, "text", TextOptions) if artifact.settings.get("text") else None
     words = Strings.from_list(artifact.words("words"))

@@ -20,7 +20,7 @@ class NgramOptions(Settings):
 
 @dataclass(frozen=True)
 class SamplingOptions(Settings):
-    samples: int = setting(1, "Texts to write for each prompt.", short="-n", minimum=1)
+    samples: int = setting(1, "Texts to write for each prompt.", minimum=1)
     max_words: int = setting(50, "Stop a text after adding this many tokens.", minimum=1)
     temperature: float = setting(1.0, "Lower favours likely words; 0 always takes the likeliest.", minimum=0)
     top_k: int | None = setting(None, "Draw from only this many of the likeliest words.", minimum=1)

@@ -1,140 +1,168 @@
-"""The whole job of `tag`: raw text in; tagged tokens, or entities with offsets, out."""
+"""The whole job of `tag` with a model: raw text in; tagged tokens, or entities with offsets, out."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
 
 from nlpkit.io import conll
 from nlpkit.io.output import format_suffix
-from nlpkit.io.source import INNER_BREAK, Source
+from nlpkit.io.source import Source
+from nlpkit.models.rendering import join_cells
+from nlpkit.models.sequences import scan_sequences
 from nlpkit.models.stored import text_for_model
-from nlpkit.models.tagging.patterns import find_patterns
+from nlpkit.models.tagging.attributes import starts_character
+from nlpkit.models.tagging.entities import ENTITY_COLUMNS, BlockEntities, Entity, entity_rows, numbered
 from nlpkit.models.tagging.spans import entity_spans, marks_entities
+from nlpkit.models.tagging.tagger import Tagger
 from nlpkit.runtime.errors import UsageError
+from nlpkit.runtime.jit import kernel
 from nlpkit.runtime.resources import Resources
-from nlpkit.runtime.workers import run_shards
-from nlpkit.text.options import Span, TextOptions, UnitOptions
-from nlpkit.text.sentences import sentence_spans
-from nlpkit.text.units import Tokenization
+from nlpkit.runtime.strings import NEWLINE, Strings, as_bytes
+from nlpkit.text.scan import Scan
 
-if TYPE_CHECKING:
-    from nlpkit.models.tagging.tagger import Tagger
+Result = TypeVar("Result")
 
-ENTITY_COLUMNS = ("document", "start", "end", "type", "text")
-Entity = tuple[int, int, int, str, str]
-
-
-def pattern_entities(source: Source, resources: Resources) -> Iterator[list[Entity]]:
-    """Batches of rows of `ENTITY_COLUMNS`. Documents count from 1, and offsets are characters from 0."""
-    before = 0
-    for documents, found in source.map(_match_patterns, resources, processes=True):
-        yield [(before + row[0], *row[1:]) for row in found]
-        before += documents
-
-
-def _match_patterns(lines: bytes) -> tuple[int, list[Entity]]:
-    documents = lines.decode().split("\n")[:-1]
-    return len(documents), [
-        (number, start, end, name, _excerpt(document, start, end))
-        for number, document in enumerate(documents, 1)
-        for start, end, name in find_patterns(document)
-    ]
-
-
-def _excerpt(document: str, start: int, end: int) -> str:
-    return document[start:end].replace(INNER_BREAK, "\n")
+_ROWS_AT_ONCE = 1 << 20
 
 
 def tagged_columns(
-    tagger: "Tagger", source: Source, tokenized: bool, resources: Resources
+    tagger: Tagger, source: Source, tokenized: bool, resources: Resources, conllu: bool = False
 ) -> Iterator[bytes]:
-    """Blocks of lines of a token, a tab and its tag, with a blank line after each sentence."""
-    source, text = _input(tagger, source, tokenized)
-    sentences = Tokenization.of(UnitOptions(split_sentences=not text.tokenized), text, resources).text(source)
-    return run_shards(partial(_columns, tagger), sentences, resources)
-
-
-def _columns(tagger: "Tagger", lines: bytes) -> bytes:
-    import numpy as np
-
-    from nlpkit.models.rendering import join_cells
-    from nlpkit.runtime.strings import Strings
-    from nlpkit.text.scan import scan
-
-    text = scan(lines)
-    ends = np.unique(text.offsets)[1:]
-    # A sentence's last tag is spelt with a newline of its own.
-    names = Strings.from_list([*tagger.tag_names, *(name + "\t" for name in tagger.tag_names)])
-    data = names.data.copy()
-    data[names.offsets[len(tagger.tag_names) + 1 :] - 2] = ord("\n")
-    tags = tagger.tag_ids(text)
-    tags[ends - 1] += len(tagger.tag_names)
-    return join_cells([(text.words, text.ids), (Strings(data, names.offsets), tags)], "\t\n")
+    """Blocks of lines of a token, a tab and its tag, or of CoNLL-U, with a blank line after each sentence."""
+    return _map_tagged(lambda block: block.columns(conllu), tagger, source, tokenized, resources)
 
 
 def tagged_documents(
-    tagger: "Tagger", source: Source, tokenized: bool, resources: Resources
-) -> Iterator[list[dict[str, Any]]]:
+    tagger: Tagger, source: Source, tokenized: bool, resources: Resources
+) -> Iterator[Iterator[dict[str, Any]]]:
     """Batches of a dict for each document: its tokens, tags, offsets, sentences and perhaps entities."""
-    source, text = _input(tagger, source, tokenized)
-    numbers = itertools.count(1)
-    for batch in source.map(partial(_annotate, tagger, text), resources):
-        yield [{"document": next(numbers), **document} for document in batch]
+    first = 1
+    for block in _map_tagged(lambda block: block, tagger, source, tokenized, resources):
+        yield block.documents(first)
+        first += len(block.sentence_offsets) - 1
 
 
 def tagged_entities(
-    tagger: "Tagger", source: Source, tokenized: bool, resources: Resources
+    tagger: Tagger, source: Source, tokenized: bool, resources: Resources
 ) -> Iterator[list[Entity]]:
     if not marks_entities(tagger.tag_names):
         raise UsageError("--entities needs a model that was trained on BIO tags, such as B-PER and I-PER.")
-    return (
-        [(document["document"], *entity.values()) for document in batch for entity in document["entities"]]
-        for batch in tagged_documents(tagger, source, tokenized, resources)
-    )
+    return numbered(_map_tagged(_TaggedBlock.entities, tagger, source, tokenized, resources))
 
 
-def _annotate(tagger: "Tagger", text: TextOptions, lines: bytes) -> list[dict[str, Any]]:
-    documents = lines.decode().split("\n")[:-1]
-    by_document = [list(filter(None, _sentences(document, text))) for document in documents]
-    tagged = iter(
-        tagger.tag([[span[0] for span in spans] for sentences in by_document for spans in sentences])
-    )
-    has_entities, results = marks_entities(tagger.tag_names), []
-    for document, sentences in zip(documents, by_document, strict=True):
-        result: dict[str, list[Any]] = {"tokens": [], "tags": [], "offsets": [], "sentences": []}
-        entities = []
-        for spans, tags in zip(sentences, tagged, strict=False):
-            result["sentences"].append((len(result["tokens"]), len(result["tokens"]) + len(spans)))
-            result["tokens"] += [span[0] for span in spans]
-            result["tags"] += tags
-            result["offsets"] += [span[1:] for span in spans]
-            for first, last, name in entity_spans(tags) if has_entities else ():
-                start, end = spans[first][1], spans[last - 1][2]
-                entities.append(
-                    {"start": start, "end": end, "type": name, "text": _excerpt(document, start, end)}
-                )
-        results.append(result | {"entities": entities} if has_entities else result)
-    return results
+@dataclass(frozen=True)
+class _TaggedBlock:
+    tagger: Tagger
+    lines: bytes
+    tokens: Scan  # a line for each sentence
+    sentence_offsets: np.ndarray  # of each document
+    tags: np.ndarray
+
+    def columns(self, conllu: bool) -> bytes:
+        tokens, cells = self.tokens, self.tagger.tag_names
+        sizes = np.diff(tokens.offsets)
+        columns = [(tokens.words, tokens.ids)]
+        if conllu:
+            cells = [conll.conllu_cells(tag, self._conllu_column) for tag in cells]
+            places = np.arange(len(tokens.ids)) - np.repeat(tokens.offsets[:-1], sizes)
+            columns.insert(0, (Strings.from_list(map(str, range(1, sizes.max(initial=0) + 1))), places))
+        # A sentence's last tag is spelt with a newline of its own.
+        endings = [cell.encode() + end for end in (b"\n", b"\n\n") for cell in cells]
+        tags = self.tags.copy()
+        tags[tokens.offsets[1:][sizes > 0] - 1] += len(cells)
+        columns.append((Strings(as_bytes(b"".join(endings)), np.cumsum([0, *map(len, endings)])), tags))
+        return b"".join(
+            join_cells(
+                [(strings, numbers[first : first + _ROWS_AT_ONCE]) for strings, numbers in columns],
+                "\t" * (len(columns) - 1) + "\n",
+            )
+            for first in range(0, len(tags), _ROWS_AT_ONCE)
+        )
+
+    def entities(self) -> BlockEntities:
+        spans = entity_spans(self.tags, self.tokens.offsets, self.tagger.tag_names)
+        firsts, lasts, types = ([span[i] for span in spans] for i in range(3))
+        documents, starts = self._places[firsts, :2].T.tolist()
+        return entity_rows(
+            self.lines, zip(documents, starts, self._places[lasts, 2].tolist(), types, strict=True)
+        )
+
+    def documents(self, first: int) -> Iterator[dict[str, Any]]:
+        words, names = np.array(self.tokens.words.tolist(), object), np.array(self.tagger.tag_names, object)
+        has_entities = marks_entities(self.tagger.tag_names)
+        entities: dict[int, list[dict[str, Any]]] = {}
+        for document, *cells in self.entities()[1] if has_entities else ():
+            entities.setdefault(document, []).append(dict(zip(ENTITY_COLUMNS[1:], cells, strict=True)))
+        edges = self.tokens.offsets.tolist()
+        for number, (low, high) in enumerate(itertools.pairwise(self.sentence_offsets.tolist())):
+            start, end = edges[low], edges[high]
+            sentences = itertools.pairwise(edges[low : high + 1])
+            yield {
+                "document": first + number,
+                "tokens": words[self.tokens.ids[start:end]].tolist(),
+                "tags": names[self.tags[start:end]].tolist(),
+                "offsets": self._places[start:end, 1:].tolist(),
+                "sentences": [[a - start, b - start] for a, b in sentences if a < b],
+                **({"entities": entities.get(number, [])} if has_entities else {}),
+            }
+
+    @property
+    def _conllu_column(self) -> str:
+        trained_on = self.tagger.options.tag_column
+        if trained_on in conll.CONLLU_COLUMNS[2:]:
+            return trained_on
+        return "misc" if marks_entities(self.tagger.tag_names) else "upos"
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        places, words = np.empty((len(self.tags), 3), np.int64), self.tokens.words
+        _locate(as_bytes(self.lines), self.tokens.ids, words.data, words.offsets, places)
+        return places
 
 
-def _sentences(document: str, text: TextOptions) -> Iterator[list[Span]]:
-    from nlpkit.text.tokenizer import tokenizer_for
-
-    whole = [(0, len(document))]
-    for at, stop in whole if text.tokenized else sentence_spans(document, text.lang, text.abbreviations):
-        yield [
-            (token, at + start, at + end)
-            for token, start, end in tokenizer_for(text).spans(document[at:stop])
-        ]
-
-
-def _input(tagger: "Tagger", source: Source, tokenized: bool) -> tuple[Source, TextOptions]:
+def _map_tagged(
+    task: Callable[[_TaggedBlock], Result],
+    tagger: Tagger,
+    source: Source,
+    tokenized: bool,
+    resources: Resources,
+) -> Iterator[Result]:
     """CoNLL files keep their own sentences and tokens. A line of `--tokenized` text is one sentence."""
     if source.paths and all(format_suffix(path) in conll.SUFFIXES for path in source.paths):
-        sentences = (
-            " ".join(word.replace(" ", "\xa0") for word in words) for words, _ in conll.read_conll(source)
-        )
-        source, tokenized = replace(source, paths=(), texts=sentences), True
-    return source, text_for_model(tagger.text, tokenized)
+        given = conll.read_conll(source, conll.NO_TAGS)
+        texts = (" ".join(word.replace(" ", "\xa0") for word in words) for words, _ in given)
+        source, tokenized = replace(source, paths=(), texts=texts), True
+    text = text_for_model(tagger.text, tokenized)
+
+    def tag_block(lines: bytes) -> Result:
+        tokens, offsets = scan_sequences(text, True, lines)
+        return task(_TaggedBlock(tagger, lines, tokens, offsets, tagger.tag_ids(tokens)))
+
+    return source.map(tag_block, resources)
+
+
+@kernel
+def _locate(
+    text: np.ndarray, ids: np.ndarray, data: np.ndarray, offsets: np.ndarray, places: np.ndarray
+) -> None:
+    """Give each token its line, start and end in characters. The tokens are slices of `text`, in order."""
+    at = line = column = 0
+    for token in range(len(ids)):
+        first = offsets[ids[token]]
+        size, matched = offsets[ids[token] + 1] - 1 - first, 0
+        while matched < size and at + size < len(text):
+            if text[at + matched] == data[first + matched]:
+                matched += 1
+            else:
+                line += text[at] == NEWLINE
+                column = 0 if text[at] == NEWLINE else column + starts_character(text[at])
+                at, matched = at + 1, 0
+        places[token, 0], places[token, 1] = line, column
+        for i in range(first, first + size):
+            column += starts_character(data[i])
+        places[token, 2] = column
+        at += size

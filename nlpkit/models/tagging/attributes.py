@@ -121,7 +121,7 @@ def _hash_strings(data: np.ndarray, offsets: np.ndarray, result: np.ndarray) -> 
 
 
 @helper
-def _starts_character(byte: int) -> bool:
+def starts_character(byte: int) -> bool:
     return byte & 0xC0 != 0x80
 
 
@@ -136,12 +136,12 @@ def _hash_affixes(data: np.ndarray, offsets: np.ndarray, table: np.ndarray) -> N
             while left < end:
                 prefix = _absorb(prefix, data[left])
                 left += 1
-                if _starts_character(data[left]):
+                if starts_character(data[left]):
                     break
             while right > start:
                 right -= 1
                 suffix = _absorb(suffix, data[right])
-                if _starts_character(data[right]):
+                if starts_character(data[right]):
                     break
             table[word, _PREFIX + length] = prefix
             table[word, _SUFFIX + length] = suffix

@@ -13,7 +13,7 @@ from nlpkit.models.tagging.attributes import (
 )
 from nlpkit.models.tagging.chain import VECTOR_WINDOW, learn
 from nlpkit.models.tagging.options import TaggerOptions
-from nlpkit.models.tagging.sentences import TaggedSentences, runs
+from nlpkit.models.tagging.sentences import TaggedSentences, cut_sentences, runs
 from nlpkit.models.tagging.spans import OUTSIDE, marks_entities
 from nlpkit.models.tagging.tagger import Lookup, Tagger
 from nlpkit.runtime.progress import progress
@@ -60,7 +60,7 @@ def train_crf(
     weights, history = np.zeros((2, rows, size), np.float32)
     transitions, transition_history = np.zeros((2, size + 1, size + 1), np.float32)
     model = (weights, history, transitions, transition_history)
-    offsets = _cut_long_sentences(data.text.offsets)
+    offsets = cut_sentences(data.text.offsets, _MAX_STEP_TOKENS)
     word_vectors = vectors[attributes[:, LOWER]].astype(np.float32)
     examples = (offsets, features, ids, word_vectors, data.tags, _costs(data.tag_names))
     epochs = options.epochs or min(max(_EPOCHS, _ENOUGH_TOKENS // len(ids)), _MAX_EPOCHS)
@@ -123,10 +123,3 @@ def _costs(tag_names: list[str]) -> np.ndarray:
         costs[:, tag_names.index(OUTSIDE)] = _MISSED_ENTITY_MARGIN
     np.fill_diagonal(costs, 0)
     return costs
-
-
-def _cut_long_sentences(offsets: np.ndarray) -> np.ndarray:
-    long = np.flatnonzero(np.diff(offsets) > _MAX_STEP_TOKENS)
-    return np.unique(
-        np.concatenate([offsets, *(np.arange(offsets[i], offsets[i + 1], _MAX_STEP_TOKENS) for i in long)])
-    )

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 
 from nlpkit.io.conll import Sentence
+from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.strings import Strings, StringTable
 from nlpkit.text.scan import Scan
 
@@ -27,6 +30,16 @@ class TaggedSentences:
         return cls(number_words([words for words, _ in pairs]), tags, names)
 
 
+def checked_sentences(pairs: Iterable[Any]) -> Iterator[Sentence]:
+    """A Python caller's pairs of words and tags, without the empty ones."""
+    for number, pair in enumerate(pairs, 1):
+        is_pair = len(pair) == 2 and not isinstance(pair[0], str) and len(pair[0]) == len(pair[1])
+        if not (is_pair and all(isinstance(each, str) and each.strip() for each in chain(*pair))):
+            raise NlpkitError(f"Sentence {number:,} is not a list of words and a list of as many tags.")
+        if len(pair[0]):
+            yield list(pair[0]), [" ".join(tag.split()) for tag in pair[1]]
+
+
 def number_words(sentences: list[list[str]]) -> Scan:
     """Like `scan`, for words that are already apart and may hold spaces."""
     table = StringTable()
@@ -34,9 +47,16 @@ def number_words(sentences: list[list[str]]) -> Scan:
     return Scan(ids, np.cumsum([0, *map(len, sentences)]), table.strings())
 
 
+def cut_sentences(offsets: np.ndarray, longest: int) -> np.ndarray:
+    """The offsets of sentences that have tokens, with longer ones cut into pieces."""
+    too_long = np.flatnonzero(np.diff(offsets) > longest)
+    return np.unique(np.concatenate([offsets, *(np.arange(*offsets[i : i + 2], longest) for i in too_long)]))
+
+
 def runs(offsets: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    """Short runs of whole sentences: their tokens, and their offsets from 0."""
+    """Short runs of sentences: their tokens, and their offsets from 0."""
+    offsets = cut_sentences(offsets, _RUN_TOKENS)
     cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], _RUN_TOKENS)).tolist()
-    for first, last in zip(cuts, [*cuts[1:], len(offsets) - 1], strict=False):
+    for first, last in pairwise([*cuts, len(offsets) - 1]):
         if first < last:
             yield slice(offsets[first], offsets[last]), offsets[first : last + 1] - offsets[first]

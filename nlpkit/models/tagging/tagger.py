@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from nlpkit.text.options import TextOptions
 from nlpkit.text.scan import Scan
 
 KIND = "tagger"
+_MAX_TEMPLATES = 1000
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ NO_VECTORS = Lookup.of(np.empty(0, np.uint64), np.empty((0, 0), np.float16))
 @dataclass(frozen=True, eq=False, repr=False)
 class Tagger:
     """The CRF adds up a token's features. The HMM takes the first of them that it knows."""
+
+    kind: ClassVar[str] = KIND
 
     options: TaggerOptions
     text: TextOptions
@@ -111,8 +114,10 @@ class Tagger:
         container.save(path, KIND, settings, arrays)
 
 
-def load_tagger(path: PathLike) -> Tagger:
-    """Open a model that `train-tagger` wrote."""
+def load_tagger(path: PathLike | Tagger) -> Tagger:
+    """Open a model that `train-tagger` wrote, unless it is open already."""
+    if isinstance(path, Tagger):
+        return path
     artifact = container.Artifact(path, KIND)
     options = stored_settings(artifact, "tagger", TaggerOptions)
     text = stored_settings(artifact, "text", TextOptions)
@@ -129,8 +134,8 @@ def load_tagger(path: PathLike) -> Tagger:
     # Copies are writable, like the arrays of training, so the kernels are compiled once for both.
     weights = artifact.array("weights", np.float32, (rows, len(names))).copy()
     transitions = artifact.array("transitions", np.float32, (len(names) + 1,) * 2).copy()
-    if not (names and all(names) and templates):
-        raise artifact.damaged("it has no tags or no features")
+    if not (names and all(names) and 0 < len(templates) <= _MAX_TEMPLATES):
+        raise artifact.damaged("its tags or its feature templates are missing")
     if not all(np.isfinite(array).all() for array in (weights, transitions, vectors.values)):
         raise artifact.damaged("some of its weights are not finite")
     return Tagger(options, text, names, templates, keys, weights, transitions, lexicon, vectors)

@@ -38,6 +38,8 @@ def fit_tagger(
     data: TaggedSentences, options: TaggerOptions, text: TextOptions, resources: Resources
 ) -> Tagger:
     size = len(data.tag_names)
+    if not size:
+        raise NlpkitError("There are no tagged sentences.")
     if not 2 <= size <= _MAX_TAGS:
         found = f"only {data.tag_names[0]!r}" if size == 1 else f"{size:,} different values"
         raise NlpkitError(
@@ -72,7 +74,9 @@ def _unit_rows(matrix: np.ndarray) -> np.ndarray:
     return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
 
 
-def evaluate_tagger(path: PathLike, source: Source, options: GoldOptions, resources: Resources) -> Table:
+def evaluate_tagger(
+    path: PathLike | Tagger, source: Source, options: GoldOptions, resources: Resources
+) -> Table:
     """Entities are scored as whole spans; other tags token by token."""
     options.allow_only("a tagger", "tag_column", "confusion")
     tagger = load_tagger(path)
@@ -88,11 +92,7 @@ def evaluate_tagger(path: PathLike, source: Source, options: GoldOptions, resour
     if not marks_entities(tagger.tag_names):
         return by_token
 
-    def entities(tags: np.ndarray) -> set[tuple[int, int, int, str]]:
-        sentences = np.split(np.array(names, object)[tags], data.text.offsets[1:-1])
-        return {(i, *span) for i, sentence in enumerate(sentences) for span in entity_spans(list(sentence))}
-
-    wanted, found = entities(gold), entities(predicted)
+    wanted, found = (set(entity_spans(tags, data.text.offsets, names)) for tags in (gold, predicted))
     tallies = [Counter(span[-1] for span in spans) for spans in (wanted & found, found, wanted)]
     types = sorted(tallies[1] | tallies[2])
     correct, guessed, support = (np.array([tally[name] for name in types], np.int64) for tally in tallies)
