@@ -6,7 +6,11 @@ import time
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+
+from nlpkit.cli.app import app
+from nlpkit.runtime.errors import USER_ERRORS, describe
 
 # Kernels check no bounds in use, so every test runs with the checks on.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
@@ -57,6 +61,20 @@ class Cli:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+
+def run_in_process(*arguments):
+    """Like `Cli.run`, in the current folder and without stdin, but spared the start of a process.
+
+    An exception that would have been a traceback is raised.
+    """
+    result = CliRunner().invoke(app, list(map(str, arguments)))
+    status, notes = result.exit_code, result.stderr
+    if isinstance(error := result.exception, USER_ERRORS):
+        status, notes = getattr(error, "exit_status", 1), f"{notes}Error: {describe(error)}\n"
+    elif not isinstance(error, SystemExit | None):
+        raise error
+    return subprocess.CompletedProcess(arguments, status, result.stdout, notes)
 
 
 @pytest.fixture

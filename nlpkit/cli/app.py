@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from nlpkit import __version__
-from nlpkit.runtime.errors import NlpkitError, describe, did_you_mean
+from nlpkit.runtime.errors import USER_ERRORS, describe, did_you_mean
 
 # A command's module is imported only when it runs, so its summary lives here.
 COMMANDS = {
@@ -156,7 +156,7 @@ def main() -> None:
     try:
         with _ending_on_signals():
             app(prog_name="nlpkit")
-    except (NlpkitError, OSError, MemoryError) as error:
+    except USER_ERRORS as error:
         _abandon_stdout()
         click.echo(f"Error: {describe(error)}", err=True)
         sys.exit(getattr(error, "exit_status", 1))

@@ -11,7 +11,7 @@ import click
 
 from nlpkit.io.output import discard, write_blocks
 from nlpkit.pipeline.steps import Step
-from nlpkit.runtime.errors import NlpkitError, describe
+from nlpkit.runtime.errors import USER_ERRORS, describe
 from nlpkit.runtime.progress import log
 
 
@@ -30,7 +30,7 @@ def run_here(step: Step, arguments: list[str]) -> str | None:
         return f"it ended with status {exit.exit_code}." if exit.exit_code else None
     except click.ClickException as error:
         return error.format_message()
-    except (NlpkitError, OSError, MemoryError) as error:
+    except USER_ERRORS as error:
         return describe(error)
     return None
 

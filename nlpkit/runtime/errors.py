@@ -18,15 +18,18 @@ class UsageError(NlpkitError):
     exit_status = 2
 
 
+class MissingExtraError(NlpkitError):
+    """An optional library is not installed. No option skips this."""
+
+
+# These are no fault in nlpkit, so they get a message and no traceback.
+USER_ERRORS = (NlpkitError, OSError, MemoryError)
+
+
 def describe(error: Exception) -> str:
-    """The message for an error that is no fault in nlpkit."""
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return f"Out of memory. {error}".strip() if isinstance(error, MemoryError) else str(error)
-
-
-class MissingExtraError(NlpkitError):
-    """An optional library is not installed. No option skips this."""
 
 
 def did_you_mean(word: str, candidates: Iterable[str]) -> str:
