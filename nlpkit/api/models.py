@@ -92,14 +92,15 @@ def classify(
 def train_tagger(input: Input | Iterable[Sentence], **options: Any) -> Tagger:
     """Train on CoNLL files, or on a pair (words, tags) for each sentence."""
     items: Any = input if isinstance(input, str | os.PathLike) else list(input)
+    are_pairs = isinstance(items, list) and bool(items) and isinstance(items[0], list | tuple)
     source, settings, text, resources = source_and_settings(
-        items, options, TaggerOptions, TextOptions, Resources
+        [] if are_pairs else items, options, TaggerOptions, TextOptions, Resources
     )
     if text != TextOptions(lang=text.lang, abbreviations=text.abbreviations):
         raise UsageError(
             "A tagger keeps case and punctuation. Its only text options are lang and abbreviations."
         )
-    if isinstance(items, list) and items and not isinstance(items[0], str | os.PathLike):
+    if are_pairs:
         return fit_tagger(TaggedSentences.collect(checked_sentences(items)), settings, text, resources)
     return fit_tagger(read_tagged(source, settings.tag_column), settings, text, resources)
 
