@@ -1,6 +1,6 @@
-"""Sixteen float32 lanes as one value in kernels, with arithmetic operators.
+"""Several float32 lanes as one value in kernels, with arithmetic operators.
 
-The IR is portable: LLVM maps it to one AVX-512 register, or splits it for AVX2 and NEON.
+The IR is portable: LLVM maps a value to one AVX-512 or AVX2 register, or to two of NEON's.
 """
 
 import operator
@@ -8,14 +8,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from nlpkit.runtime.bits import I32, broadcast, call_llvm, pointer_to, prefetch
 from nlpkit.runtime.jit import helper
 
-LANES = 16
+# Wider values than the processor's would not all fit in its registers.
+LANES = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+LINE = 16  # floats in a cache line. Rows are padded to it, so that all machines of a cluster agree.
 Lanes = Any  # in annotations of kernels
 
 _FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(I32, LANES)
@@ -54,19 +56,19 @@ _define_operator(operator.truediv, "fdiv")
 
 
 def padded_width(dim: int) -> int:
-    return -(-dim // LANES) * LANES
+    return -(-dim // LINE) * LINE
 
 
 def aligned_zeros(rows: int, width: int) -> np.ndarray:
     """A float32 matrix that starts on a cache line, so that no load of padded rows spans two."""
-    memory = np.zeros(rows * width + LANES, np.float32)
-    start = -memory.ctypes.data // 4 % LANES
+    memory = np.zeros(rows * width + LINE, np.float32)
+    start = -memory.ctypes.data // 4 % LINE
     return memory[start : start + rows * width].reshape(rows, width)
 
 
 @intrinsic
 def load(typing_context: Any, array: Any, index: Any) -> Any:
-    """Sixteen items of a contiguous float32 array, from a flat index."""
+    """`LANES` items of a contiguous float32 array, from a flat index."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(pointer_to(context, builder, signature, arguments, _FLOATS, LANES), align=4)
@@ -117,7 +119,7 @@ def where_less(typing_context: Any, left: Any, right: Any, then: Any, otherwise:
 
 @intrinsic
 def fold(typing_context: Any, low: Any, high: Any) -> Any:
-    """The sums of neighbouring lanes: eight from `low`, then eight from `high`.
+    """The sums of neighbouring lanes: those of `low`, then those of `high`.
 
     A tree of folds sums many values' lanes at once, at a third of the cost of summing each alone.
     """
@@ -174,5 +176,5 @@ def log_of_one_plus(x: Lanes) -> Lanes:
 @helper
 def prefetch_row(matrix: np.ndarray, row: int) -> None:
     width = matrix.shape[1]
-    for at in range(row * width, (row + 1) * width, LANES):
+    for at in range(row * width, (row + 1) * width, LINE):
         prefetch(matrix, at)

@@ -4,12 +4,12 @@ The corpus is cut into equal chunks, whatever its lines, and the chunks are shuf
 context from its neighbours, so every window of a document is trained, however long the document is.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from nlpkit.corpus.corpus import Corpus
+from nlpkit.runtime.bits import prefetch
 from nlpkit.runtime.jit import helper, kernel
 from nlpkit.runtime.random import random_below, random_bits
 
@@ -30,27 +30,16 @@ class Batch(NamedTuple):
     stride: int
 
 
-@dataclass(frozen=True)
 class Sampler:
-    corpus: Corpus
-    window: int
-    negative: int
-    keep: np.ndarray  # uint64; a word's chance to survive subsampling, out of 2^32
-    alias_table: np.ndarray  # uint64; the high half is the other word, the low half this word's chance
-
-    @classmethod
-    def create(cls, corpus: Corpus, window: int, sample: float, negative: int, power: float) -> "Sampler":
-        weights = corpus.counts.astype(np.float64) ** power
-        keep = (keep_shares(corpus.counts, sample) * _ALWAYS).astype(np.uint64)
-        return cls(corpus, window, negative, keep, _alias_table(weights / weights.mean()))
-
-    @property
-    def chunk_tokens(self) -> int:
-        return max(MIN_CHUNK_TOKENS, -(-len(self.corpus.ids) // MAX_CHUNKS))
-
-    @property
-    def chunk_starts(self) -> np.ndarray:
-        return np.arange(0, len(self.corpus.ids), self.chunk_tokens)
+    def __init__(self, corpus: Corpus, window: int, sample: float, negative: int, power: float) -> None:
+        self.corpus, self.window, self.negative = corpus, window, negative
+        self.chunk_tokens = max(MIN_CHUNK_TOKENS, -(-len(corpus.ids) // MAX_CHUNKS))
+        self.chunk_starts = np.arange(0, len(corpus.ids), self.chunk_tokens)
+        shares, weights = keep_shares(corpus.counts, sample), corpus.counts.astype(np.float64) ** power
+        self.kept_counts, self.noise_shares = shares * corpus.counts, weights / weights.sum()
+        # Only frequent words are thinned out. One entry for all the rest keeps the table in the cache.
+        self.keep = (shares[: np.count_nonzero(shares < 1) + 1] * _ALWAYS).astype(np.uint64)
+        self.alias_table = _alias_table(weights / weights.mean())
 
     def batch(self, starts: np.ndarray, key: np.uint64) -> Batch:
         """The chunks that begin at `starts`. `key` is the epoch's: neighbouring chunks must agree."""
@@ -86,7 +75,8 @@ def keep_shares(counts: np.ndarray, sample: float) -> np.ndarray:
 
 @helper
 def _is_kept(ids: np.ndarray, position: int, keep: np.ndarray, key: np.uint64) -> bool:
-    return random_bits(key, position) & _LOW_HALF < keep[np.uint32(ids[position])]
+    entry = min(np.uint64(ids[np.uint64(position)]), np.uint64(len(keep) - 1))
+    return random_bits(key, position) & _LOW_HALF < keep[entry]
 
 
 @helper
@@ -108,7 +98,7 @@ def _append_kept(
     ids: np.ndarray, start: int, end: int, keep: np.ndarray, key: np.uint64, words: np.ndarray, size: int
 ) -> int:
     for position in range(start, end):
-        words[size] = ids[position]
+        words[np.uint64(size)] = ids[np.uint64(position)]
         size += _is_kept(ids, position, keep, key)  # a branch here would be mispredicted all the time
     return size
 
@@ -129,6 +119,9 @@ def _plan(
 ) -> int:
     size = 0
     for chunk in range(len(starts)):
+        if chunk + 1 < len(starts):
+            for position in range(starts[chunk + 1] - 16, starts[chunk + 1] + chunk_tokens + 16, 16):
+                prefetch(ids, position)
         start, document = starts[chunk], documents[chunk]
         chunk_end = min(start + chunk_tokens, len(ids))
         while start < chunk_end:
@@ -149,7 +142,10 @@ def _plan(
 
 @kernel
 def _alias_table(shares: np.ndarray) -> np.ndarray:
-    """Walker's alias table for weights whose mean is 1, which it uses up."""
+    """Walker's alias table for weights whose mean is 1, which it uses up.
+
+    An entry's low half is the chance of its own word, out of 2^32; its high half is the other word.
+    """
     table = np.empty(len(shares), np.uint64)
     light = np.empty(len(shares), np.int64)
     light_count = 0
@@ -174,4 +170,5 @@ def _draw(alias_table: np.ndarray, key: np.uint64, stream: int, noise: np.ndarra
         bits = random_bits(key, i)
         word = random_below(bits, len(alias_table))
         entry = alias_table[word]
-        noise[i] = word if bits & _LOW_HALF < entry & _LOW_HALF else np.int64(entry >> np.uint64(32))
+        other = np.int64(entry >> np.uint64(32))
+        noise[i] = other + (word - other) * (bits & _LOW_HALF < entry & _LOW_HALF)

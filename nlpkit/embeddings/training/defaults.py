@@ -5,6 +5,19 @@ from typing import Any
 
 from nlpkit.embeddings.training.options import TrainOptions
 
+_REFERENCE_TOKENS = 20_000_000
+# For a corpus of that size.
+_WINDOW_AND_EPOCHS = {
+    "skipgram": (5, 9),
+    "cbow": (8, 14),
+    "fasttext": (5, 6),
+    "fasttext-cbow": (8, 10),
+    "glove": (10, 24),
+    "svd": (5, 1),
+}
+_MAX_EPOCHS = 100
+_MIN_SAMPLED_TOKENS = 10_000  # below this, every word is frequent by its share
+
 
 @dataclass(frozen=True)
 class Chosen:
@@ -56,17 +69,22 @@ def choose(options: TrainOptions, tokens: int) -> Chosen:
 
 
 def _defaults(options: TrainOptions, tokens: int) -> dict[str, Any]:
-    return dict(
-        dim=100,
-        window=5,
-        epochs=15 if tokens > 3e6 else 30,
-        learning_rate=0.04,
-        loss="negative",
-        negative=5,
-        negative_power=0.5,
-        sample=1e-4 if tokens > 3e6 else 1e-3 if tokens > 1e4 else 0,
-        min_n=3,
-        max_n=6,
-        buckets=2_000_000,
-        x_max=10,
-    )
+    """A smaller corpus gets more passes, at a gentler rate, and keeps more of its frequent words."""
+    scarcity = _REFERENCE_TOKENS / tokens
+    window, epochs = _WINDOW_AND_EPOCHS[options.method]
+    rate = 0.05 if options.is_cbow or not options.predicts else min(max(0.06 / scarcity**0.2, 0.025), 0.05)
+    return {
+        "dim": 100,
+        "window": window,
+        "epochs": min(max(round(epochs * scarcity**0.3), epochs // 2), _MAX_EPOCHS),
+        # A tree or a full softmax pushes an input by more outputs at once.
+        "learning_rate": round(rate if options.loss in (None, "negative") else rate / 2, 3),
+        "loss": "negative",
+        "negative": 11,  # with the true word, two full blocks of the kernel
+        "negative_power": 0.5,
+        "sample": float(f"{max(1e-4 * scarcity**0.6, 1e-5):.0e}") if tokens > _MIN_SAMPLED_TOKENS else 0.0,
+        "min_n": 3,
+        "max_n": 6,
+        "buckets": 2_000_000,
+        "x_max": float(min(max(round(10 / scarcity**0.5), 10), 100)),
+    }

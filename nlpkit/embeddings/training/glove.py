@@ -21,7 +21,9 @@ from nlpkit.runtime.workers import Workers, open_workers
 
 _BIAS, _SQUARES, _BIAS_SQUARES, _MOVES = range(4)  # the columns of `extras`
 _POWER = np.float32(0.75)
-_AHEAD = 4
+_AHEAD = 6
+# A little weight decay, and a rate that falls to zero over the second half, both raise every score.
+_WEIGHT_DECAY = np.float32(0.01)
 
 
 class Weights(NamedTuple):
@@ -35,6 +37,7 @@ class Weights(NamedTuple):
 class Job:
     weights: dict[int, Weights]  # by class
     blocks: list[tuple[int, int, np.ndarray]]  # the rows' class, the columns' class, the cells
+    sweep: int
     classes: int
     dim: int
     x_max: float
@@ -47,7 +50,8 @@ def train_job(job: Job) -> tuple[dict[int, Weights], list[float]]:
         number: Weights(*(np.require(array, requirements="CW") for array in arrays))
         for number, arrays in job.weights.items()
     }
-    settings = job.classes.bit_length() - 1, *np.array([job.dim, math.log(job.x_max), job.rate], np.float32)
+    numbers = np.array([job.dim, math.log(job.x_max), job.rate], np.float32)
+    settings = job.sweep, job.classes.bit_length() - 1, *numbers
     return weights, [
         _train_block(np.require(cells, requirements="CW"), weights[a], weights[b], *settings)
         for a, b, cells in job.blocks
@@ -64,7 +68,7 @@ def train_glove(matrix: Cooccurrence, run: Run) -> tuple[np.ndarray, list[float]
 
 
 class GloveTrainer:
-    rounds = 1
+    rounds = 2  # sweeps
 
     def __init__(self, matrix: Cooccurrence, run: Run, workers: Workers) -> None:
         self.matrix, self.run, self.workers = matrix, run, workers
@@ -104,18 +108,24 @@ class GloveTrainer:
             for side in (0, 1):
                 self.extras[(*self._places(transfer.words, side), _MOVES)] = not transfer.holds(epoch)
         losses = []
+        remaining = 1 - (epoch + number / self.rounds) / self.run.chosen.epochs
+        rate = self.run.chosen.learning_rate * min(1, 2 * remaining)
         for step in range(len(self.groups)):
-            jobs = [self._job(group, step) for group in range(len(self.groups)) if group <= group ^ step]
+            jobs = [
+                self._job(group, step, number, rate)
+                for group in range(len(self.groups))
+                if group <= group ^ step
+            ]
             for job, (weights, block_losses) in zip(jobs, self.workers.map(train_job, jobs), strict=True):
                 for word_class, (vectors, extras) in weights.items():
                     if vectors is not job.weights[word_class].vectors:
                         self.vectors[word_class], self.extras[word_class] = vectors, extras
                 losses += block_losses
             self._let_go()
-            advance(1 / len(self.groups))
-        return math.fsum(losses), self._terms
+            advance(0.5 / len(self.groups))
+        return math.fsum(losses), self._terms // 2
 
-    def _job(self, group: int, step: int) -> Job:
+    def _job(self, group: int, step: int, sweep: int, rate: float) -> Job:
         """The steps of the epoch that pair this group's classes with those of group `group ^ step`."""
         own, other, classes = self.groups[group], self.groups[group ^ step], self.matrix.classes
         blocks = []
@@ -124,7 +134,7 @@ class GloveTrainer:
                 start, end = self.matrix.starts[rows * classes + columns :][:2]
                 blocks.append((rows, columns, self.matrix.cells[start:end]))
         weights = {number: Weights(self.vectors[number], self.extras[number]) for number in own + other}
-        return Job(weights, blocks, classes, self.dim, self.run.chosen.x_max, self.run.chosen.learning_rate)
+        return Job(weights, blocks, sweep, classes, self.dim, self.run.chosen.x_max, rate)
 
     def _places(self, words: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
         return words % self.matrix.classes, 2 * (words // self.matrix.classes) + side
@@ -151,13 +161,12 @@ def _shuffle_blocks(cells: np.ndarray, edges: np.ndarray, key: np.uint64) -> int
 
 @helper
 def _adapt(extras: np.ndarray, row: int, gradient: float, mean_square: float, rate: float) -> float:
-    """Update a row's bias and its AdaGrad sums. Returns the step along the other row."""
-    step = gradient * rate
-    scale = step / math.sqrt(extras[row, _SQUARES]) * extras[row, _MOVES]
-    extras[row, _SQUARES] += step * step * mean_square
+    """Update a row's bias and its AdaGrad sums. Returns the rate for its vector."""
+    own_rate = rate * extras[row, _MOVES] / math.sqrt(extras[row, _SQUARES])
+    extras[row, _SQUARES] += gradient * rate * gradient * rate * mean_square
     extras[row, _BIAS] -= gradient / math.sqrt(extras[row, _BIAS_SQUARES])
     extras[row, _BIAS_SQUARES] += gradient * gradient
-    return scale
+    return own_rate
 
 
 @helper
@@ -171,37 +180,49 @@ def _fit(
         x, y = load(a.vectors, i * width + at), load(b.vectors, j * width + at)
         product, squares_a, squares_b = product + x * y, squares_a + x * x, squares_b + y * y
     error = total(product) + a.extras[i, _BIAS] + b.extras[j, _BIAS] - target
-    step_a = splat(_adapt(a.extras, i, weight * error, total(squares_b) / dim, rate))
-    step_b = splat(_adapt(b.extras, j, weight * error, total(squares_a) / dim, rate))
+    gradient, decay = weight * error, weight * _WEIGHT_DECAY
+    rate_a = _adapt(a.extras, i, gradient, total(squares_b) / dim, rate)
+    rate_b = _adapt(b.extras, j, gradient, total(squares_a) / dim, rate)
+    keep_a, step_a = splat(1 - rate_a * decay), splat(rate_a * gradient)
+    keep_b, step_b = splat(1 - rate_b * decay), splat(rate_b * gradient)
     for at in range(0, width, LANES):
         x, y = load(a.vectors, i * width + at), load(b.vectors, j * width + at)
-        store(a.vectors, i * width + at, x - step_a * y)
-        store(b.vectors, j * width + at, y - step_b * x)
-    return weight * error * error
+        store(a.vectors, i * width + at, x * keep_a - step_a * y)
+        store(b.vectors, j * width + at, y * keep_b - step_b * x)
+    return gradient * error
 
 
 @helper
-def _prefetch_word(weights: Weights, row: int) -> None:
-    prefetch_row(weights.vectors, row)
-    prefetch_row(weights.vectors, row + 1)
-    prefetch(weights.extras, 4 * row)
+def _rows_of(cells: np.ndarray, at: int, sweep: int, shift: int) -> tuple[int, int]:
+    """The rows that the cell trains in this sweep: a word's and a context's, one way round or the other."""
+    side = (at + sweep) & 1
+    return 2 * (cells[at].row >> shift) + side, 2 * (cells[at].column >> shift) + 1 - side
 
 
 @kernel(fastmath=True)
 def _train_block(
-    cells: np.ndarray, rows: Weights, columns: Weights, shift: int, dim: float, log_x_max: float, rate: float
+    cells: np.ndarray,
+    rows: Weights,
+    columns: Weights,
+    sweep: int,
+    shift: int,
+    dim: float,
+    log_x_max: float,
+    rate: float,
 ) -> float:
-    """Train each cell and its mirror image. A word's place in its class is `word >> shift`."""
+    """Returns the summed loss. A word's place in its class is `word >> shift`."""
     loss = 0.0
     for at in range(len(cells)):
         if at + _AHEAD < len(cells):
-            _prefetch_word(rows, 2 * (cells[at + _AHEAD].row >> shift))
-            _prefetch_word(columns, 2 * (cells[at + _AHEAD].column >> shift))
-        cell = cells[at]
-        i, j = 2 * np.int64(np.uint32(cell.row) >> shift), 2 * np.int64(np.uint32(cell.column) >> shift)
-        target = math.log(cell.count)
+            i, j = _rows_of(cells, at + _AHEAD, sweep, shift)
+            prefetch_row(rows.vectors, i)
+            prefetch_row(columns.vectors, j)
+            prefetch(rows.extras, 4 * i)
+            prefetch(columns.extras, 4 * j)
+        if sweep and cells[at].row == cells[at].column:
+            continue
+        i, j = _rows_of(cells, at, sweep, shift)
+        target = math.log(cells[at].count)
         weight = math.exp(_POWER * min(target - log_x_max, np.float32(0)))
-        loss += _fit(rows, i, columns, j + 1, target, weight, dim, rate)
-        if cell.row != cell.column:
-            loss += _fit(columns, j, rows, i + 1, target, weight, dim, rate)
+        loss += _fit(rows, i, columns, j, target, weight, dim, rate)
     return loss / 2

@@ -1,10 +1,11 @@
-"""The input side of Word2Vec and fastText: a row for each word, and for fastText one for each n-gram in use."""
+"""The input matrix: a row for each word, and for fastText one for each n-gram in use."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from nlpkit.embeddings.ngram_hash import ngram_buckets, sum_rows
+from nlpkit.embeddings.ngram_hash import ngram_buckets
+from nlpkit.embeddings.row_sums import sum_rows
 from nlpkit.embeddings.subwords import Subwords
 from nlpkit.embeddings.training.defaults import Chosen
 from nlpkit.embeddings.training.objectives import RowLists

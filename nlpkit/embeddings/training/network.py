@@ -7,7 +7,7 @@ import numpy as np
 
 from nlpkit.embeddings.training.batches import Batch
 from nlpkit.embeddings.training.objectives import GROUP, RowLists, Scratch
-from nlpkit.embeddings.training.passes import BLOCK, SLOTS
+from nlpkit.embeddings.training.passes import BLOCK, SLOTS, Rows
 from nlpkit.embeddings.training.windows import train_windows
 from nlpkit.runtime.jit import kernel
 from nlpkit.runtime.lanes import LANES, aligned_zeros
@@ -19,6 +19,7 @@ class Network:
 
     inputs: np.ndarray  # float32 [rows, padded width]
     outputs: np.ndarray
+    dim: int
     window: int
     cbow: bool
     negative: int | None = None
@@ -43,12 +44,22 @@ class Network:
         rows = 1 if self.parts is None else len(self.parts.rows) / (len(self.parts.offsets) - 1)
         return self.inputs.shape[1] * (outputs * (2 if self.cbow else self.window + 1) + 4 * rows) / 4500
 
+    def row_uses(self, word_counts: np.ndarray, noise_shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How hard text with these counts works each input and output row, in usual skip-gram windows."""
+        uses = word_counts * (self.window + 1) / 6
+        if self.paths is not None:
+            inputs, outputs = 4 * uses, _sum_by_row(self.paths, uses, len(self.outputs))
+        else:
+            noise = uses if self.is_softmax else noise_shares * uses.sum()
+            inputs, outputs = uses, (uses + 3 * noise) / 4
+        return inputs if self.parts is None else _sum_by_row(self.parts, inputs, len(self.inputs)), outputs
+
     def train(self, batch: Batch, first_rate: float, last_rate: float) -> tuple[float, int]:
         """Train in place. Returns the summed loss and the number of predictions."""
         width = self.inputs.shape[1]
         blocks = -(-len(self.outputs) // BLOCK) if self.is_softmax else 1
-        starts, block = np.zeros(GROUP, np.int64), np.zeros(BLOCK, np.int64)
-        scratch = Scratch(starts, block, np.zeros(LANES, np.float32), aligned_zeros(blocks, GROUP * SLOTS))
+        rows = Rows(np.zeros(GROUP, np.int64), np.zeros(BLOCK, np.int64), self.dim)
+        scratch = Scratch(rows, np.zeros(LANES, np.float32), aligned_zeros(blocks, GROUP * SLOTS))
         return train_windows(
             self.inputs,
             self.outputs,
@@ -65,6 +76,10 @@ class Network:
             np.zeros(2 * self.window, np.int64),
             scratch,
         )
+
+
+def _sum_by_row(lists: RowLists, by_word: np.ndarray, rows: int) -> np.ndarray:
+    return np.bincount(lists.rows, np.repeat(by_word, np.diff(lists.offsets)), rows)
 
 
 def huffman_paths(counts: np.ndarray) -> RowLists:

@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nlpkit.embeddings.training.passes import BLOCK, SLOTS, logistic_errors, score, update
+from nlpkit.embeddings.training.batches import Batch
+from nlpkit.embeddings.training.passes import (
+    BLOCK,
+    INPUTS_PER_VALUE,
+    SLOTS,
+    Rows,
+    logistic_errors,
+    score,
+    update,
+)
 from nlpkit.runtime.jit import helper
 from nlpkit.runtime.lanes import LANES, Lanes, exp_of_negative, load, splat, store, where_less
 
@@ -29,8 +38,7 @@ class RowLists(NamedTuple):
 class Scratch(NamedTuple):
     """A thread's working space."""
 
-    starts: np.ndarray  # int64 [GROUP]: where the input rows start
-    block: np.ndarray  # int64 [BLOCK]: where the output rows start
+    rows: Rows
     lanes: np.ndarray  # float32 [LANES]
     scores: np.ndarray  # float32 [blocks, GROUP * SLOTS]
 
@@ -39,10 +47,10 @@ class Scratch(NamedTuple):
 def _logistic_step(
     inputs: np.ndarray, count: int, outputs: np.ndarray, signs: Lanes, rate: float, scratch: Scratch
 ) -> Lanes:
-    first_half = where_less(load(_LANE_NUMBERS, 0), splat(SLOTS), splat(1.0), splat(0.0))
-    score(inputs, scratch.starts, count, outputs, scratch.block, scratch.scores)
-    loss = logistic_errors(scratch.scores, count, signs, first_half, rate)
-    update(inputs, scratch.starts, count, outputs, scratch.block, scratch.scores)
+    first_input = where_less(load(_LANE_NUMBERS, 0), splat(SLOTS), splat(1.0), splat(0.0))
+    score(inputs, count, outputs, scratch.rows, scratch.scores)
+    loss = logistic_errors(scratch.scores, count, signs, first_input, rate)
+    update(inputs, count, outputs, scratch.rows, scratch.scores)
     return loss
 
 
@@ -57,23 +65,21 @@ def negative_sampling(
     inputs: np.ndarray,
     count: int,
     outputs: np.ndarray,
-    word: int,
-    noise: np.ndarray,
-    first_noise: int,
-    stride: int,
+    batch: Batch,
+    centre: int,
     negative: int,
     rate: float,
     scratch: Scratch,
 ) -> Lanes:
-    """The word against noise words that all the inputs share."""
-    loss = splat(0.0)
+    """The centre word against noise words that all the inputs share."""
+    word, loss = batch.words[centre], splat(0.0)
     for first in range(-1, negative, BLOCK):  # output -1 is the word itself
         used = min(negative - first, BLOCK)
         signs = where_less(load(_SLOT_NUMBERS, 0), splat(used), splat(-1.0), splat(0.0))
         for slot in range(BLOCK):
             k = first + slot
-            row = noise[first_noise + k * stride] if k >= 0 and slot < used else word
-            scratch.block[slot] = row * outputs.shape[1]
+            row = batch.noise[centre + k * batch.stride] if k >= 0 and slot < used else word
+            scratch.rows.block[slot] = row * outputs.shape[1]
             if row == word:
                 signs = _with_slot(signs, slot, k < 0)
         loss += _logistic_step(inputs, count, outputs, signs, rate, scratch)
@@ -97,7 +103,7 @@ def hierarchical_softmax(
         signs = splat(0.0)
         for slot in range(BLOCK):
             turn = min(first + slot, end - 1)
-            scratch.block[slot] = paths.rows[turn] * outputs.shape[1]
+            scratch.rows.block[slot] = paths.rows[turn] * outputs.shape[1]
             signs = _with_slot(signs, slot, paths.weights[turn] * (first + slot < end))
         loss += _logistic_step(inputs, count, outputs, signs, rate, scratch)
     return loss
@@ -111,21 +117,21 @@ def _select_block(outputs: np.ndarray, number: int, block: np.ndarray) -> None:
 
 @helper
 def _combine_slots(values: Lanes, largest: bool, buffer: np.ndarray) -> Lanes:
-    """Each half's maximum or sum, in all of that half's lanes."""
+    """Each input's maximum or sum, in all of that input's lanes."""
     store(buffer, 0, values)
-    for half in (0, SLOTS):
-        result = buffer[half]
-        for lane in range(half + 1, half + SLOTS):
+    for first in range(0, LANES, SLOTS):
+        result = buffer[first]
+        for lane in range(first + 1, first + SLOTS):
             result = max(result, buffer[lane]) if largest else result + buffer[lane]
-        for lane in range(half, half + SLOTS):
+        for lane in range(first, first + SLOTS):
             buffer[lane] = result
     return load(buffer, 0)
 
 
 @helper
-def _to_probabilities(scores: np.ndarray, pair: int, words: int, buffer: np.ndarray) -> None:
-    """Softmax over all blocks, in place, for inputs `pair` and `pair + 1`."""
-    places = range(pair * SLOTS, scores.size, scores.shape[1])
+def _to_probabilities(scores: np.ndarray, first: int, words: int, buffer: np.ndarray) -> None:
+    """Softmax over all blocks, in place, for the inputs that share a value with input `first`."""
+    places = range(first * SLOTS, scores.size, scores.shape[1])
     top, mass = splat(_NEVER), splat(0.0)
     for at in places:
         used = splat(min(words - at // scores.shape[1] * BLOCK, BLOCK))
@@ -149,10 +155,10 @@ def full_softmax(
     """The word against every other."""
     scores, loss = scratch.scores, 0.0
     for number in range(len(scores)):
-        _select_block(outputs, number, scratch.block)
-        score(inputs, scratch.starts, count, outputs, scratch.block, scores[number])
-    for pair in range(0, count, 2):
-        _to_probabilities(scores, pair, len(outputs), scratch.lanes)
+        _select_block(outputs, number, scratch.rows.block)
+        score(inputs, count, outputs, scratch.rows, scores[number])
+    for first in range(0, count, INPUTS_PER_VALUE):
+        _to_probabilities(scores, first, len(outputs), scratch.lanes)
     for i in range(count):
         loss -= math.log(scores[word // BLOCK, i * SLOTS + word % BLOCK])
         scores[word // BLOCK, i * SLOTS + word % BLOCK] -= 1
@@ -160,6 +166,6 @@ def full_softmax(
         errors = scores[number]
         for at in range(0, count * SLOTS, LANES):
             store(errors, at, load(errors, at) * splat(-rate))
-        _select_block(outputs, number, scratch.block)
-        update(inputs, scratch.starts, count, outputs, scratch.block, errors)
+        _select_block(outputs, number, scratch.rows.block)
+        update(inputs, count, outputs, scratch.rows, errors)
     return splat(loss / LANES)

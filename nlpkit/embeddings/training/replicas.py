@@ -1,6 +1,11 @@
 """Repeatable and distributed training: workers train private copies, which are merged after each round.
 
 A copy holds only the rows that its batch touches, so a round's cost does not grow with the vocabulary.
+
+Summing the copies' changes is right for a row that is seldom used. A busy row, though, reaches the same
+resting place in every copy, and the sum would overshoot it. So each row takes at once only the share of
+the sum that it can bear, and the rest over the next rounds, when later changes can still cancel it.
+This is Nesterov momentum with a coefficient for each row. Nothing is dropped, so slow drifts keep pace.
 """
 
 from dataclasses import dataclass, replace
@@ -10,12 +15,13 @@ import numpy as np
 from nlpkit.embeddings.training.batches import Batch
 from nlpkit.embeddings.training.network import Network
 from nlpkit.embeddings.training.objectives import RowLists
-from nlpkit.runtime.jit import helper, kernel
-from nlpkit.runtime.lanes import LANES, aligned_zeros, load, splat, store, total
+from nlpkit.runtime.jit import kernel
+from nlpkit.runtime.lanes import LANES, aligned_zeros, load, splat, store
 from nlpkit.runtime.workers import Workers
 
-_MERGE_ROWS = 4096
-KNOBS = {"stiff": 1.0, "soft": 0.5, "m": 1, "kap": 1.0, "kst": 1e9}
+_MERGE_ROWS = 8192
+# At rate r, one use takes a row about r * _STIFFNESS of the way to rest, in its fastest direction.
+_STIFFNESS = 15
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,12 @@ def train_job(job: Job) -> tuple[np.ndarray, np.ndarray, tuple[float, int]]:
 class Copies:
     """Each replica's copy of some rows of one matrix."""
 
-    def __init__(self, matrix: np.ndarray, replicas: int) -> None:
-        self.matrix = matrix
+    def __init__(self, matrix: np.ndarray, uses: np.ndarray, replicas: int) -> None:
+        """`uses` says how often one replica uses each row in a round."""
+        self.matrix, self.uses = matrix, uses.astype(np.float32)
         # Pages take memory only once written, so unused room is free.
         self.rows = aligned_zeros(replicas * len(matrix), matrix.shape[1])
+        self.pending = aligned_zeros(*matrix.shape)
         self.places = np.full((replicas, len(matrix)), -1, np.int64)  # where in `rows`, or -1
 
     def take(self, replica: int, rows: np.ndarray) -> np.ndarray:
@@ -49,44 +57,33 @@ class Copies:
         self.places[replica, rows] = np.arange(first, first + len(rows))
         return self.matrix.take(rows, axis=0, out=self.rows[first : first + len(rows)], mode="clip")
 
-    def merge(self, common: np.ndarray, uses, threads: Workers) -> None:
-        R = len(self.places)
-
-        def g(x):
-            x = x + 1e-6
-            return (np.expm1(-R * x) / (R * np.expm1(-x))).astype(np.float32)
-
-        gs, gt = g(uses * KNOBS["kap"]), g(uses * KNOBS["kst"])
-
-        def merge_part(start: int) -> None:
-            end = min(start + _MERGE_ROWS, len(self.matrix))
-            change = aligned_zeros(1, self.matrix.shape[1])
-            _merge(
-                self.matrix,
-                self.rows,
-                self.places,
-                start,
-                end,
-                common,
-                change,
-                KNOBS["stiff"],
-                KNOBS["soft"],
-                gs,
-                gt,
-            )
-
-        list(threads.executor.map(merge_part, range(0, len(self.matrix), _MERGE_ROWS)))
+    def merge(self, start: int, rate: float) -> None:
+        """Merge one stretch of rows. Stretches can be merged in any order, or at once."""
+        replicas, way = len(self.places), self.uses[start : start + _MERGE_ROWS] * (rate * _STIFFNESS) + 1e-6
+        # The way that the replicas would cover one after another, over the sum of their own ways.
+        shares = np.expm1(-replicas * way) / (replicas * np.expm1(-way))
+        _merge(self.matrix, self.pending, self.rows, self.places, start, shares, np.empty(replicas, np.int64))
 
 
 class Replicas:
-    def __init__(self, network: Network, count: int, threads: Workers, workers: Workers) -> None:
-        self.network, self.threads, self.workers = network, threads, workers
-        self.inputs, self.outputs = Copies(network.inputs, count), Copies(network.outputs, count)
+    def __init__(
+        self,
+        network: Network,
+        uses: tuple[np.ndarray, np.ndarray],
+        count: int,
+        threads: Workers,
+        workers: Workers,
+    ) -> None:
+        self.count, self.threads, self.workers = count, threads, workers
+        self.inputs, self.outputs = (
+            Copies(network.inputs, uses[0], count),
+            Copies(network.outputs, uses[1], count),
+        )
 
     def detach(self, replica: int, job: Job) -> Job:
         """The same job on a private copy of the rows that it needs, with its words renumbered."""
         network, batch = job.network, job.batch
-        vocabulary = len(network.inputs) if network.parts is None else len(network.parts.offsets) - 1
+        vocabulary = len(network.outputs)
         words, numbers = _number_distinct(vocabulary, batch.words)
         input_rows, parts = (
             (words, None) if network.parts is None else _select(network.parts, words, network.inputs)
@@ -110,23 +107,19 @@ class Replicas:
 
     def train(self, jobs: list[Job]) -> list[tuple[float, int]]:
         """Run one detached job for each replica, and merge them. Returns each one's loss."""
-        common_input, common_output = self._common_directions(jobs[0])
         losses = []
         for job, (inputs, outputs, loss) in zip(jobs, self.workers.map(train_job, jobs), strict=True):
             if inputs is not job.network.inputs:
                 job.network.inputs[:], job.network.outputs[:] = inputs, outputs
             losses.append(loss)
-        self.inputs.merge(common_output, self.ui * jobs[0].first_rate, self.threads)
-        self.outputs.merge(common_input, self.uo * jobs[0].first_rate, self.threads)
+        merges = [
+            self.threads.executor.submit(copies.merge, start, jobs[0].first_rate)
+            for copies in (self.inputs, self.outputs)
+            for start in range(0, len(copies.matrix), _MERGE_ROWS)
+        ]
+        for merge in merges:
+            merge.result()
         return losses
-
-    def _common_directions(self, job):
-        res = []
-        for m, idx in ((job.network.inputs, job.batch.words), (job.network.outputs, job.batch.words)):
-            x = m[idx[:: max(1, len(idx) // 2000)]]
-            w, v = np.linalg.eigh((x.T @ x).astype(np.float64))
-            res.append(np.ascontiguousarray(v[:, ::-1].T[: KNOBS["m"]], np.float32))
-        return res
 
 
 def _number_distinct(size: int, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -147,58 +140,29 @@ def _select(lists: RowLists, words: np.ndarray, matrix: np.ndarray) -> tuple[np.
     return rows, RowLists(offsets, numbers[lists.rows[entries]], lists.weights[entries])
 
 
-@kernel(fastmath=True)
-def _merge(matrix, copies, places, start, end, common, change, p_stiff, p_soft, gs, gt):
+@kernel
+def _merge(
+    matrix: np.ndarray,
+    pending: np.ndarray,
+    copies: np.ndarray,
+    places: np.ndarray,
+    start: int,
+    shares: np.ndarray,
+    found: np.ndarray,
+) -> None:
     width = matrix.shape[1]
-    m = len(common)
-    sums = np.zeros(m, np.float32)
-    squares = np.zeros(m, np.float32)
-    for row in range(start, end):
-        apart = splat(0.0)
-        touched = 0
-        for k in range(m):
-            sums[k] = squares[k] = 0
-        for at in range(0, width, LANES):
-            store(change, at, splat(0.0))
+    for row in range(start, start + len(shares)):
+        count = 0
         for replica in range(len(places)):
-            place = places[replica, row]
-            if place < 0:
-                continue
+            found[count] = places[replica, row] * width
+            count += places[replica, row] >= 0
             places[replica, row] = -1
-            touched += 1
-            for at in range(0, width, LANES):
-                d = load(copies, place * width + at) - load(matrix, row * width + at)
-                store(change, at, load(change, at) + d)
-                apart += d * d
-            for k in range(m):
-                a = splat(0.0)
-                for at in range(0, width, LANES):
-                    a += (load(copies, place * width + at) - load(matrix, row * width + at)) * load(
-                        common, k * width + at
-                    )
-                t = total(a)
-                sums[k] += t
-                squares[k] += t * t
-        if not touched:
-            continue
-        together = splat(0.0)
-        for at in range(0, width, LANES):
-            together += load(change, at) * load(change, at)
-        a2, t2 = total(apart), total(together)
-        for k in range(m):
-            a2 -= squares[k]
-            t2 -= sums[k] * sums[k]
-        soft = (a2 / t2) ** p_soft if t2 > a2 > 0 else 1.0
-        soft = max(soft, gs[row]) if p_soft > 0 else gs[row]
-        for at in range(0, width, LANES):
-            store(matrix, row * width + at, load(matrix, row * width + at) + load(change, at) * splat(soft))
-        for k in range(m):
-            stiff = (squares[k] / sums[k] ** 2) ** p_stiff if sums[k] ** 2 > squares[k] else 1.0
-            stiff = max(stiff, gt[row]) if p_stiff > 0 else gt[row]
-            for at in range(0, width, LANES):
-                store(
-                    matrix,
-                    row * width + at,
-                    load(matrix, row * width + at)
-                    + load(common, k * width + at) * splat(sums[k] * (stiff - soft)),
-                )
+        share = shares[row - start]
+        rest = 1 - share
+        for at in range(0, width if count else 0, LANES):
+            old, change = load(matrix, row * width + at), splat(0.0)
+            for i in range(count):
+                change += load(copies, found[i] + at) - old
+            waiting = load(pending, row * width + at) + change * splat(rest)
+            store(matrix, row * width + at, old + (change + waiting) * splat(share))
+            store(pending, row * width + at, waiting * splat(rest))

@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -82,9 +82,9 @@ def _frequent_words(corpus: Corpus, options: TrainOptions) -> Corpus:
         raise NlpkitError(f"The only word of the corpus is {corpus.words[0]!r}; training needs at least two.")
     if size < 2:
         raise NlpkitError(
-            f"The corpus has {count(len(corpus.words), 'distinct word')}, and {'only one' if size else 'none'} "
-            f"of them occurs {options.min_count} times (the highest count is {corpus.counts[0]:,}). "
-            "Lower --min-count, or give more text."
+            f"The corpus has {count(len(corpus.words), 'distinct word')}, and "
+            f"{'only one' if size else 'none'} of them occurs {options.min_count} times "
+            f"(the highest count is {corpus.counts[0]:,}). Lower --min-count, or give more text."
         )
     corpus = corpus.most_frequent(min(size, options.max_words or size))
     if not any((np.diff(offsets) > 1).any() for _, offsets in corpus.parts()):

@@ -15,36 +15,54 @@ from nlpkit.embeddings.training.objectives import (
     hierarchical_softmax,
     negative_sampling,
 )
+from nlpkit.runtime.bits import prefetch
 from nlpkit.runtime.jit import helper, kernel
-from nlpkit.runtime.lanes import LANES, Lanes, load, prefetch_row, splat, store, total
+from nlpkit.runtime.lanes import LANES, LINE, Lanes, load, prefetch_row, splat, splat_item, store, total
 
 _AHEAD = 3  # words between asking for a row and needing it
 _LOSS_RUN = 64  # windows summed in float32 before the sum moves to float64
 
 
 @helper
-def _compose(inputs: np.ndarray, parts: RowLists, word: int, ring: np.ndarray, slot: int) -> None:
-    """Put the mean of the word's rows in ring row `2 * slot`, and a copy to compare with after it."""
+def _compose(
+    inputs: np.ndarray, parts: RowLists, word: int, coming: int, ring: np.ndarray, slot: int
+) -> None:
+    """Put the mean of the word's rows in ring row `2 * slot`, and a copy to compare with after it.
+
+    Meanwhile the rows of the `coming` word are fetched, a line at a time so as not to stall.
+    """
     width = inputs.shape[1]
-    first, end = parts.offsets[word], parts.offsets[word + 1]
-    share = splat(1 / (end - first))
+    live, first, end = 2 * slot * width, parts.offsets[word], parts.offsets[word + 1]
+    ahead, ahead_end = parts.offsets[coming], parts.offsets[coming + 1]
     for at in range(0, width, LANES):
-        mean = splat(0.0)
-        for part in range(first, end):
-            mean += load(inputs, parts.rows[np.uint64(part)] * width + at)
-        store(ring, 2 * slot * width + at, mean * share)
-        store(ring, (2 * slot + 1) * width + at, mean * share)
+        store(ring, live + at, splat(0.0))
+    for part in range(first, end):
+        row = parts.rows[np.uint64(part)] * width
+        coming_row = parts.rows[np.uint64(min(ahead + part - first, ahead_end - 1))] * width
+        for line in range(0, width, LINE):
+            prefetch(inputs, coming_row + line)
+            for lane in range(0, LINE, LANES):
+                at = line + lane
+                store(ring, live + at, load(ring, live + at) + load(inputs, row + at))
+    for part in range(ahead + end - first, ahead_end):
+        prefetch_row(inputs, parts.rows[part])
+    for at in range(0, width, LANES):
+        mean = load(ring, live + at) * splat(1 / (end - first))
+        store(ring, live + at, mean)
+        store(ring, live + width + at, mean)
 
 
 @helper
 def _decompose(inputs: np.ndarray, parts: RowLists, word: int, ring: np.ndarray, slot: int) -> None:
     """Give the word's change to each of its rows, by the row's weight: 0 holds a row still."""
     width = inputs.shape[1]
+    live = 2 * slot * width
     for at in range(0, width, LANES):
-        change = load(ring, 2 * slot * width + at) - load(ring, (2 * slot + 1) * width + at)
-        for part in range(parts.offsets[word], parts.offsets[word + 1]):
-            place = parts.rows[np.uint64(part)] * width + at
-            store(inputs, place, load(inputs, place) + change * splat(parts.weights[np.uint64(part)]))
+        store(ring, live + at, load(ring, live + at) - load(ring, live + width + at))
+    for part in range(parts.offsets[word], parts.offsets[word + 1]):
+        row, weight = parts.rows[np.uint64(part)] * width, splat_item(parts.weights, part)
+        for at in range(0, width, LANES):
+            store(inputs, row + at, load(inputs, row + at) + load(ring, live + at) * weight)
 
 
 @helper
@@ -66,6 +84,24 @@ def _spread(rows: np.ndarray, starts: np.ndarray, count: int, hidden: np.ndarray
         change = load(hidden, at) - load(hidden, rows.shape[1] + at)
         for i in range(count):
             store(rows, starts[i] + at, load(rows, starts[i] + at) + change)
+
+
+@helper
+def _locate(
+    words: np.ndarray,
+    centre: int,
+    left: int,
+    first: int,
+    count: int,
+    parts: RowLists | None,
+    wrap: int,
+    width: int,
+    starts: np.ndarray,
+) -> None:
+    """Find the rows of `count` context words, from the window's `first`: in the inputs, or in the ring."""
+    for i in range(count):
+        position = centre - left + first + i + (first + i >= left)
+        starts[i] = (words[np.uint64(position)] if parts is None else 2 * (position & wrap)) * width
 
 
 @kernel
@@ -107,10 +143,14 @@ def train_windows(
             if leaving >= 0:
                 _decompose(inputs, parts, words[leaving], ring, leaving & wrap)
             if entering < len(words):
-                _compose(inputs, parts, words[entering], ring, entering & wrap)
-            if entering + 1 < len(words):
-                for part in range(parts.offsets[words[entering + 1]], parts.offsets[words[entering + 1] + 1]):
-                    prefetch_row(inputs, parts.rows[part])
+                coming = words[min(entering + 1, len(words) - 1)]
+                _compose(inputs, parts, words[entering], coming, ring, entering & wrap)
+            if entering + _AHEAD + 1 < len(words):
+                prefetch(parts.offsets, words[entering + _AHEAD + 1])
+                listed = parts.offsets[words[entering + _AHEAD]]
+                for at in range(listed, listed + 3 * LINE, LINE):
+                    prefetch(parts.rows, at)
+                    prefetch(parts.weights, at)
         if t % _LOSS_RUN == 0:
             loss, recent_loss = loss + total(recent_loss), splat(0.0)
         if not 0 <= t < len(words):
@@ -119,31 +159,20 @@ def train_windows(
             prefetch_row(outputs, words[t + _AHEAD])
             prefetch_row(outputs, batch.noise[t + _AHEAD + (negative - 1) * batch.stride])
 
-        size = batch.left[t] + batch.right[t]
-        for i in range(size):
-            position = t - batch.left[t] + i + (i >= batch.left[t])
-            context[i] = (words[position] if parts is None else 2 * (position & wrap)) * width
+        left = batch.left[t]
+        size = left + batch.right[t]
         rate = first_rate + rate_step * t
         for first in range(0, size, GROUP if hidden is None else 2 * window):
             if hidden is None:
                 predictors, count = rows, min(size - first, GROUP)
-                for i in range(count):
-                    scratch.starts[i] = context[first + i]
+                _locate(words, t, left, first, count, parts, wrap, width, scratch.rows.starts)
             else:
                 predictors, count = hidden, 1
+                _locate(words, t, left, 0, size, parts, wrap, width, context)
                 _average(rows, context, size, hidden)
             if negative is not None:
                 recent_loss += negative_sampling(
-                    predictors,
-                    count,
-                    outputs,
-                    words[t],
-                    batch.noise,
-                    t,
-                    batch.stride,
-                    negative,
-                    rate,
-                    scratch,
+                    predictors, count, outputs, batch, t, negative, rate, scratch
                 )
             if paths is not None:
                 recent_loss += hierarchical_softmax(

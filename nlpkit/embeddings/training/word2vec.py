@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -26,7 +25,13 @@ _BATCH_WORK = 150_000  # a few hundredths of a second, so that progress and Ctrl
 _MIN_BATCHES = 16  # in an epoch, so that a small corpus is shared among threads too
 _ROUND_BATCHES = 256
 _FINAL_RATE = 1e-4  # as a share of the first
-KNOBS = {"len": 250_000, "rounds": 100, "warm": 0.02}
+_MERGE_TOKENS = 2_000_000  # of all replicas together, between two merges
+_REPLICA_WORK = 2_000_000
+_MIN_MERGES = 100
+# For each replica, the share of training that is done before they part: while the vectors
+# take shape from noise, replicas would each find a different layout.
+_WARM_UP = 0.0125
+_MAX_WARM_UP_TOKENS = 2_500_000
 
 Losses = list[tuple[float, int]]  # each batch's summed loss and number of predictions
 
@@ -45,6 +50,7 @@ def train_word2vec(corpus: Corpus, run: Run) -> tuple[np.ndarray, Subwords | Non
     network = Network(
         inputs,
         aligned_zeros(size, inputs.shape[1]),
+        chosen.dim,
         chosen.window,
         chosen.options.is_cbow,
         chosen.negative if chosen.loss == "negative" else None,
@@ -52,9 +58,7 @@ def train_word2vec(corpus: Corpus, run: Run) -> tuple[np.ndarray, Subwords | Non
         layout.parts if chosen.has_subwords else None,
     )
     held_parts = None if run.transfer is None else layout.start_from(run.transfer, inputs)
-    sampler = Sampler.create(
-        corpus, chosen.window, chosen.sample, network.negative or 0, chosen.negative_power
-    )
+    sampler = Sampler(corpus, chosen.window, chosen.sample, network.negative or 0, chosen.negative_power)
 
     with local_workers(run.resources.cores) as threads, open_workers(run.resources) as workers:
         trainer: WindowTrainer
@@ -93,7 +97,10 @@ class WindowTrainer:
         losses = self._train(_share(range(self.chunks), number, self.rounds), advance)
         return sum(loss for loss, _ in losses), sum(terms for _, terms in losses)
 
-    def _train(self, chunks: range, advance: Advance, in_parallel: bool = True) -> Losses:
+    def _train(self, chunks: range, advance: Advance) -> Losses:
+        return self._train_shared(chunks, advance, in_parallel=True)
+
+    def _train_shared(self, chunks: range, advance: Advance, in_parallel: bool) -> Losses:
         def train(batch: range) -> tuple[float, int]:
             job = self._job(batch, batch)
             return job.network.train(job.batch, job.first_rate, job.last_rate)
@@ -137,29 +144,35 @@ class ReplicaTrainer(WindowTrainer):
         workers: Workers,
     ) -> None:
         super().__init__(network, held_parts, sampler, run, threads)
-        self.count = count = min(workers.count, MAX_REPLICAS)
-        self.replicas = Replicas(network, count, threads, workers)
-        longest = KNOBS["len"] / sampler.chunk_tokens * count
-        merge_chunks = max(count, math.ceil(min(longest, self.chunks * run.chosen.epochs / KNOBS["rounds"])))
-        self.rounds = math.ceil(self.chunks / merge_chunks)
-        c = sampler.corpus.counts
-        ui = c * (sampler.keep / 2**32) / self.rounds / count
-        noise = c**run.chosen.negative_power / (c**run.chosen.negative_power).sum() * ui.sum()
-        uo = (ui + 3 * noise) / 4
-        if network.parts is not None:
-            ui = np.bincount(network.parts.rows, np.repeat(ui, np.diff(network.parts.offsets)))
-        self.replicas.ui, self.replicas.uo = ui, uo
+        count = min(workers.count, MAX_REPLICAS)
+        if count < workers.count:
+            log.info(
+                f"Training {count} replicas, not {workers.count}: more are not known to keep the quality."
+            )
+        longest = min(_MERGE_TOKENS, count * _REPLICA_WORK / network.work_per_word) / sampler.chunk_tokens
+        self.rounds = math.ceil(
+            self.chunks / max(count, min(longest, self.chunks * run.chosen.epochs / _MIN_MERGES))
+        )
+        all_tokens = len(sampler.corpus.ids) * run.chosen.epochs
+        self._warm_up = count * min(_WARM_UP, _MAX_WARM_UP_TOKENS / all_tokens)
+        uses = network.row_uses(sampler.kept_counts / self.rounds / count, sampler.noise_shares)
+        self.replicas = Replicas(network, uses, count, threads, workers)
+        self.state |= {
+            "pending_inputs": self.replicas.inputs.pending,
+            "pending_outputs": self.replicas.outputs.pending,
+        }
 
-    def _train(self, chunks: range, advance: Advance, in_parallel: bool = True) -> Losses:
-        if self._done(chunks.start) < KNOBS["warm"] or len(chunks) < self.count:
-            return super()._train(chunks, advance, in_parallel=False)
-        detach = partial(self._detached_job, chunks)
-        losses = self.replicas.train(list(self.threads.executor.map(detach, range(self.count))))
+    def _train(self, chunks: range, advance: Advance) -> Losses:
+        count = self.replicas.count
+        if self._done(chunks.start) < self._warm_up or len(chunks) < count:
+            return self._train_shared(chunks, advance, in_parallel=self.run.chosen.options.seed is None)
+
+        def detached_job(replica: int) -> Job:
+            return self.replicas.detach(replica, self._job(_share(chunks, replica, count), chunks))
+
+        losses = self.replicas.train(list(self.threads.executor.map(detached_job, range(count))))
         advance(len(chunks) / self.chunks)
         return losses
-
-    def _detached_job(self, chunks: range, replica: int) -> Job:
-        return self.replicas.detach(replica, self._job(_share(chunks, replica, self.count), chunks))
 
 
 def _share(whole: range, number: int, count: int) -> range:
