@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test bench docs
+.PHONY: demo test test-neural bench docs
 
 demo: $(VENV)/.core
 	$(BIN)/nlpkit run configs/demo.yaml
@@ -13,7 +13,11 @@ test: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto --dist loadfile --ignore tests/neural
+
+# Downloads a few small pretrained models from the Hugging Face Hub.
+test-neural: $(VENV)/.test-neural
+	$(BIN)/pytest -q tests/neural
 
 # For example: make bench ARGS="--quick embeddings"
 bench: $(VENV)/.bench
@@ -32,4 +36,10 @@ $(VENV)/.core: pyproject.toml | $(BIN)/python
 
 $(VENV)/.test $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[all]" --group $*
+	touch $@
+
+# On Linux, PyPI's PyTorch brings gigabytes of GPU libraries. For the CPU build, set
+# PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu
+$(VENV)/.test-neural: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[ml,plot,neural]" --group test-neural
 	touch $@

@@ -44,10 +44,11 @@ def run_shell(script, folder):
     assert "Error" not in result.stderr, result.stderr  # a process substitution has no status
 
 
-def examples_of(name):
-    text = app.get_command(click.Context(app), name).help
-    lines = text.partition("Example")[2].replace("\\\n", "").splitlines()[1:]
-    return [line.strip() for line in lines if line.strip()]
+def examples_of(name, neural=False):
+    """Those that need the neural extra come last, and tests/neural runs them."""
+    core, _, others = app.get_command(click.Context(app), name).help.partition("With the neural extra")
+    lines = (others if neural else core.partition("Example")[2]).replace("\\\n", "").splitlines()[1:]
+    return [line.strip() for line in lines if line.strip(" \b")]
 
 
 def run_example(line, folder):
@@ -73,7 +74,7 @@ def trained(tmp_path_factory):
 @pytest.mark.parametrize("name", SUMMARIES)
 def test_help_has_examples_that_run(trained, name):
     examples = examples_of(name)
-    assert any(f"nlpkit {name} " in line for line in examples)
+    assert any(f"nlpkit {name} " in line for line in examples + examples_of(name, neural=True))
     for line in [] if name.startswith("train-") else examples:
         run_example(line, trained)
 

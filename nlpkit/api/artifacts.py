@@ -10,28 +10,32 @@ from nlpkit.embeddings.options import ConvertOptions, ScoringOptions
 from nlpkit.io.output import PathLike, check_outputs, format_suffix
 from nlpkit.io.streams import display_name, open_input
 from nlpkit.models.model_options import GoldOptions
+from nlpkit.neural import hub, require_extra
+from nlpkit.neural.options import DecodingOptions, DeviceOptions, TargetOptions
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import Settings, split_options
 
 if TYPE_CHECKING:
     from nlpkit.api.arguments import Input
-    from nlpkit.embeddings.vectors import WordVectors
 
 Table = list[dict[str, Any]]
 
 
 class Evaluator(NamedTuple):
-    function: str  # (model path, Source, options, Resources) -> Table
-    options: type[Settings] = Settings
+    function: str  # (model path, Source, *options, Resources) -> Table
+    options: tuple[type[Settings], ...]
 
 
 # Functions are named as "module:function", so that only the one in use is imported.
 EVALUATORS = {
-    "vectors": Evaluator("embeddings.evaluation:evaluate_vectors", ScoringOptions),
-    "classifier": Evaluator("models.classification.prediction:evaluate_classifier", GoldOptions),
-    "tagger": Evaluator("models.tagging.training:evaluate_tagger", GoldOptions),
-    "ngram-model": Evaluator("models.language.training:evaluate_language_model", GoldOptions),
+    "vectors": Evaluator("embeddings.evaluation:evaluate_vectors", (ScoringOptions,)),
+    "classifier": Evaluator("models.classification.prediction:evaluate_classifier", (GoldOptions,)),
+    "tagger": Evaluator("models.tagging.training:evaluate_tagger", (GoldOptions,)),
+    "ngram-model": Evaluator("models.language.training:evaluate_language_model", (GoldOptions,)),
+    "translator": Evaluator(
+        "neural.translation:evaluate_translator", (TargetOptions, DecodingOptions, DeviceOptions)
+    ),
 }
 # Each takes a path and returns a dict. An .npz of any other kind shows its stored settings.
 DESCRIBERS = {
@@ -52,12 +56,16 @@ _MATRIX_SUFFIXES = (".mtx", ".mm", ".csv", ".svm", ".svmlight", ".libsvm")
 
 def named_function(name: str) -> Callable[..., Any]:
     module, function = name.split(":")
+    if module.startswith("neural."):
+        require_extra()
     return getattr(importlib.import_module(f"nlpkit.{module}"), function)
 
 
 def kind_of(path: PathLike) -> str:
     from nlpkit.io.container import MANIFEST, ZIP_MAGIC, Artifact
 
+    if hub.is_neural(path):
+        return hub.kind_of(path)
     if not Path(path).is_file():
         return "vectors"  # a pipe can be read only once
     with open_input(path) as stream:
@@ -79,13 +87,14 @@ def evaluator_for(path: PathLike) -> Evaluator:
     return EVALUATORS[kind]
 
 
-def evaluate(model: "PathLike | WordVectors", data: "Input", **options: Any) -> Table:
-    """Score a model on gold data. The rows and the options are those of `nlpkit evaluate`."""
+def evaluate(model: Any, data: "Input", **options: Any) -> Table:
+    """Score a model, loaded or named, on gold data. The rows and the options are those of `nlpkit evaluate`."""
     from nlpkit.api.arguments import source_and_settings
 
-    evaluator = evaluator_for(model) if isinstance(model, str | os.PathLike) else EVALUATORS["vectors"]
+    is_path = isinstance(model, str | os.PathLike)
+    evaluator = evaluator_for(model) if is_path else EVALUATORS[getattr(model, "kind", "vectors")]
     return named_function(evaluator.function)(
-        model, *source_and_settings(data, options, evaluator.options, Resources)
+        model, *source_and_settings(data, options, *evaluator.options, Resources)
     )
 
 

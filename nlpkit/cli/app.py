@@ -46,6 +46,8 @@ COMMANDS = {
         "tag": "Tag text with a model, or find dates, times and amounts.",
         "train-lm": "Train an n-gram language model.",
         "generate": "Continue text, or suggest next words, with a language model.",
+        "train-seq2seq": "Train an encoder-decoder, such as a translator.",
+        "translate": "Translate, summarize or answer with an encoder-decoder.",
     },
     "Files and pipelines": {
         "evaluate": "Score word vectors or a model on gold data.",

@@ -1,12 +1,9 @@
-import dataclasses
 from typing import TYPE_CHECKING
 
-import click
-
 from nlpkit.cli.options import (
-    INPUT_PATH,
     command,
     json_option,
+    model_argument,
     output_option,
     settings_options,
     source_options,
@@ -14,19 +11,22 @@ from nlpkit.cli.options import (
 )
 from nlpkit.embeddings.options import ScoringOptions
 from nlpkit.models.model_options import GoldOptions
-from nlpkit.runtime.errors import UsageError
+from nlpkit.neural.options import DecodingOptions, DeviceOptions, TargetOptions, refuse_given
 from nlpkit.runtime.resources import Resources
-from nlpkit.runtime.settings import Settings, flag_of
+from nlpkit.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from nlpkit.io.source import Source
 
 
 @command()
-@click.argument("model", type=INPUT_PATH)
+@model_argument
 @source_options
 @settings_options(ScoringOptions, "for_vectors")
 @settings_options(GoldOptions, "for_models")
+@settings_options(TargetOptions, "targets")
+@settings_options(DecodingOptions, "decoding")
+@settings_options(DeviceOptions, "device")
 @output_option
 @json_option
 @threads_option
@@ -49,13 +49,8 @@ def evaluate(
     from nlpkit.cli.tables import write_table
 
     evaluator = evaluator_for(model)
-    options = evaluator.options()
-    for group in groups.values():
-        if type(group) is evaluator.options:
-            options = group
-        elif given := [
-            each for each in dataclasses.fields(group) if getattr(group, each.name) != each.default
-        ]:
-            raise UsageError(f"{flag_of(given[0])} does not apply to the kind of model in {model}.")
-    table = named_function(evaluator.function)(model, source, options, resources)
+    given = {type(group): group for group in groups.values()}
+    options = [given.pop(group) for group in evaluator.options]
+    refuse_given(f"the kind of model in {model}", *given.values())
+    table = named_function(evaluator.function)(model, source, *options, resources)
     write_table(list(table[0]), [[list(row.values()) for row in table]], output, as_json)

@@ -50,8 +50,9 @@ class _Notes(logging.Handler):
 class Command(click.Command):
     """Adds --quiet, and checks the outputs before the work starts."""
 
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+    def __init__(self, *arguments: Any, writes_folder: bool = False, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
+        self.writes_folder = writes_folder
         self.params.append(click.Option(["-q", "--quiet"], is_flag=True, help="Show no progress or notes."))
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -63,7 +64,7 @@ class Command(click.Command):
             inputs = paths_of(ctx, written=False)
             if "-" in inputs or ctx.params.get("input") == ():
                 inputs.append(_STDIN_DEVICE)
-            check_outputs(paths_of(ctx, written=True) or [STDOUT], inputs)
+            check_outputs(paths_of(ctx, written=True) or [STDOUT], inputs, self.writes_folder)
             return super().invoke(ctx)
         finally:
             log.handlers, log.propagate = handlers, propagate
@@ -127,6 +128,9 @@ def source_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return click.argument("input", nargs=-1, type=INPUT_PATH)(with_options)
 
 
+# To a pipeline, "|NAME" says that a value which is no path names a model on the Hugging Face Hub.
+MODEL_METAVAR = "MODEL|NAME"
+model_argument = click.argument("model", type=INPUT_PATH, metavar=MODEL_METAVAR)
 output_option = click.option("-o", "--output", type=OUTPUT_PATH, help="Write here instead of to stdout.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Write JSON, one object a line.")
 threads_option = settings_options(Resources, "resources", only=["threads"])

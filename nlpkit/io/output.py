@@ -31,7 +31,9 @@ def is_stream(path: PathLike) -> bool:
     return Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir())
 
 
-def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike] = ()) -> None:
+def check_outputs(
+    outputs: Iterable[PathLike], inputs: Iterable[PathLike] = (), folders: bool = False
+) -> None:
     """Refuse outputs that cannot be written, that repeat, or that would replace an input."""
     named_inputs = [path for path in map(Path, inputs) if path.is_file()]
     outputs, seen = list(outputs), set()
@@ -43,7 +45,7 @@ def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike] = ()) 
         if target in seen:
             raise UsageError(f"{output} is named twice as an output.")
         seen.add(target)
-        if target.is_dir() or os.fspath(output).endswith(os.sep):
+        if not folders and (target.is_dir() or os.fspath(output).endswith(os.sep)):
             raise UsageError(f"The output {output} is a folder; name a file.")
         if target.exists() and any(target.samefile(path) for path in named_inputs):
             raise UsageError(f"{output} is both an input and an output; write to another file.")

@@ -14,7 +14,7 @@ from nlpkit.pipeline.formats import check_formats
 from nlpkit.pipeline.options import RunOptions
 from nlpkit.pipeline.plan import Plan
 from nlpkit.pipeline.records import Record, exclusive
-from nlpkit.pipeline.steps import Step, check_step
+from nlpkit.pipeline.steps import Step, check_steps
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.progress import log
 from nlpkit.runtime.resources import Resources
@@ -44,7 +44,7 @@ def run_pipeline(
     resources: Resources,
 ) -> list[Outcome]:
     config = Config(path, overrides)
-    plan = Plan([check_step(draft, commands) for draft in config.drafts], wanted)
+    plan = Plan(check_steps(config.drafts, commands), wanted)
     given = {key: value for key, value in resources.to_json().items() if value is not None}
     resources = config.resources.replace(**given)
     if options.dry_run:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from nlpkit.io.output import STDOUT, check_outputs, is_stream
+from nlpkit.neural.hub import is_hub_name
 from nlpkit.pipeline.config import RESOURCE_KEYS, STEP_KEYS, Draft, Entry
 from nlpkit.pipeline.document import Text
 from nlpkit.runtime.errors import NlpkitError, did_you_mean
@@ -48,7 +49,13 @@ class Step:
         return flags + self.arguments
 
 
-def check_step(draft: Draft, commands: click.Group) -> Step:
+def check_steps(drafts: Sequence[Draft], commands: click.Group) -> list[Step]:
+    outputs = (entry for draft in drafts for entry in draft.entries if _spelled(entry.key.text) == "output")
+    made = {os.path.realpath(_located(value).text) for entry in outputs for value in entry.values}
+    return [_check_step(draft, commands, made) for draft in drafts]
+
+
+def _check_step(draft: Draft, commands: click.Group, made: set[str]) -> Step:
     command = _find_command(draft.command, commands)
     parameters = [parameter for parameter in command.params if parameter.expose_value]
     entries = _match_keys(draft, parameters)
@@ -65,7 +72,7 @@ def check_step(draft: Draft, commands: click.Group) -> Step:
             reads_stdin |= parameter.nargs == -1 and takes_queries and not given & _INSTEAD_OF_STDIN
             continue
         values = entry.values
-        if isinstance(parameter.type, click.Path) and not _names_a_model(parameter, values[0]):
+        if isinstance(parameter.type, click.Path) and not _names_a_model(parameter, values[0], made):
             values = paths[parameter.type.writable][key] = list(map(_located, values))
             reads_stdin |= not parameter.type.writable and any(is_stream(value.text) for value in values)
         texts = [value.text for value in values]
@@ -99,7 +106,8 @@ def check_step(draft: Draft, commands: click.Group) -> Step:
         reads_stdin=reads_stdin,
     )
     try:
-        check_outputs([path.text for path in step.outputs], [path.text for path in step.inputs])
+        folders = getattr(command, "writes_folder", False)
+        check_outputs([path.text for path in step.outputs], [path.text for path in step.inputs], folders)
     except NlpkitError as error:
         raise type(error)(f"{step.outputs[0].place}: {error}") from None
     return step
@@ -156,11 +164,11 @@ def _located(path: Text) -> Text:
     return Text(short if os.path.realpath(short) == os.path.realpath(joined) else joined, path.place)
 
 
-def _names_a_model(parameter: click.Parameter, value: Text) -> bool:
+def _names_a_model(parameter: click.Parameter, value: Text, made: set[str]) -> bool:
     """Whether an option that takes a FILE or a NAME has been given a name, such as "owner/model"."""
-    if not (parameter.metavar or "").endswith("|NAME") or Path(_located(value).text).exists():
-        return False
-    return re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", value.text) is not None and not value.text.endswith(".json")
+    takes_names = (parameter.metavar or "").endswith("|NAME")
+    is_made = os.path.realpath(_located(value).text) in made
+    return takes_names and not is_made and is_hub_name(value.text, value.folder)
 
 
 def _switch(parameter: click.Parameter, entry: Entry) -> list[str]:

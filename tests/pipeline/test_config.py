@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import nlpkit
 from nlpkit.cli.app import app
 from nlpkit.pipeline.config import Config
-from nlpkit.pipeline.steps import check_step
+from nlpkit.pipeline.steps import check_steps
 
 FIRST = "steps:\n  - run: tokenize\n    input: in.txt\n    output: a.txt\n"
 SECOND = FIRST + "  - run: vectorize\n    input: a.txt\n    output: b.npz\n"
@@ -15,7 +15,7 @@ SECOND = FIRST + "  - run: vectorize\n    input: a.txt\n    output: b.npz\n"
 
 def steps_of(project, text, **overrides):
     project.define(text)
-    return [check_step(draft, app) for draft in Config("p.yaml", overrides).drafts]
+    return check_steps(Config("p.yaml", overrides).drafts, app)
 
 
 def test_yaml_does_not_change_values(project):

@@ -1,0 +1,9 @@
+"""PyTorch and Transformers models. Only `options` and `folders` can be imported without the extra."""
+
+from nlpkit.runtime.errors import import_extra
+
+
+def require_extra() -> None:
+    """Call before importing any other module here, so that a missing library gives the install command."""
+    for library in ("torch", "transformers"):
+        import_extra(library, "neural", "A neural model")

@@ -1,0 +1,96 @@
+"""Find a model, in a folder or on the Hugging Face Hub, and tell its kind. Nothing here needs PyTorch."""
+
+import json
+import os
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from nlpkit.io.output import PathLike, format_suffix
+from nlpkit.runtime.errors import NlpkitError
+from nlpkit.runtime.progress import is_watched
+
+_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
+_FILE_SUFFIXES = (".npz", ".npy", ".arpa", ".lm", ".txt", ".vec", ".bin", ".json", ".csv", ".tsv", ".mtx")
+# Never pickled weights or code.
+_WANTED = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors", "[0-9]*/model.safetensors"]
+_UNWANTED = ["onnx/*", "openvino/*", "coreml/*"]
+
+# By the end of the name of the architecture in config.json. Whatever is left is a plain encoder.
+_KINDS = {
+    "neural-classifier": "ForSequenceClassification",
+    "neural-tagger": "ForTokenClassification",
+    "neural-language-model": ("ForCausalLM", "LMHeadModel", "ForMaskedLM", "ForPreTraining", "LanguageModel"),
+}
+_DESCRIPTIONS = {
+    "neural-classifier": "a classifier",
+    "neural-tagger": "a tagger",
+    "neural-language-model": "a language model",
+    "translator": "an encoder-decoder",
+    "encoder": "an encoder",
+}
+
+
+def is_hub_name(model: PathLike, seen_from: PathLike = "") -> bool:
+    """Whether it may be one. A mistyped path, such as "build/modle", is not sent out as a name."""
+    return (
+        isinstance(model, str)
+        and _NAME.fullmatch(model) is not None
+        and format_suffix(model) not in _FILE_SUFFIXES
+        and not Path(seen_from, model.partition("/")[0]).exists()
+    )
+
+
+def is_neural(model: Any) -> bool:
+    """Whether an argument that may also name a model's file names a folder or a model on the hub."""
+    return isinstance(model, str | os.PathLike) and (Path(model).is_dir() or is_hub_name(model))
+
+
+def locate(model: PathLike) -> Path:
+    """The model's folder. A model on the hub is downloaded once, to the hub's own cache."""
+    folder = _download(model) if is_hub_name(model) else Path(model)
+    if not folder.is_dir():
+        problem = "is a file" if folder.exists() else "does not exist"
+        raise NlpkitError(
+            f"{model} {problem}. A neural model is a folder, or a name on the Hugging Face Hub."
+        )
+    if not (folder / "config.json").is_file():
+        raise NlpkitError(f"{model} is not a neural model: it has no config.json.")
+    return folder
+
+
+@cache
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download, utils
+
+    (utils.enable_progress_bars if is_watched() else utils.disable_progress_bars)()
+    try:
+        return Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED))
+    except Exception as error:  # each version of its HTTP client has errors of its own
+        cause = str(error).strip().partition("\n")[0].removeprefix("Got: ")
+        raise NlpkitError(
+            f"There is no such file or folder as {name}, and the Hugging Face Hub gave no model of that name: "
+            f"{cause}"
+        ) from error
+
+
+def read_json(path: Path, kind: type = dict) -> Any:
+    try:
+        if not isinstance(content := json.loads(path.read_bytes()), kind):
+            raise ValueError(f"it holds no {kind.__name__}")
+    except ValueError as error:
+        raise NlpkitError(f"{path} is damaged: {error}.") from error
+    return content
+
+
+def kind_of(model: PathLike) -> str:
+    config = read_json(locate(model) / "config.json")
+    architecture = str((config.get("architectures") or [""])[0])
+    otherwise = "translator" if config.get("is_encoder_decoder") else "encoder"
+    return next((kind for kind, ending in _KINDS.items() if architecture.endswith(ending)), otherwise)
+
+
+def require_kind(model: PathLike, wanted: str) -> None:
+    if (kind := kind_of(model)) != wanted:
+        raise NlpkitError(f"{model} is {_DESCRIPTIONS[kind]}, but {_DESCRIPTIONS[wanted]} is needed here.")
