@@ -36,7 +36,7 @@ class _Layout:
             return CONLLU_COLUMNS.index("upos") if self.is_conllu else self.width - 1
         if self.is_conllu and tag_column in CONLLU_COLUMNS:
             return CONLLU_COLUMNS.index(tag_column)
-        if tag_column.isdecimal() and 1 <= int(tag_column) <= self.width:
+        if tag_column in map(str, range(1, self.width + 1)):
             return int(tag_column) - 1
         raise NlpkitError(
             f"{name} has no column {tag_column!r}. Give --tag-column a number from 1 to {self.width}."

@@ -10,8 +10,7 @@ from nlpkit.features.matrix import Rows
 from nlpkit.features.vectorizer import Coverage, Vectorizer
 from nlpkit.io import container
 from nlpkit.io.output import PathLike
-from nlpkit.models.classification.selection import softmax
-from nlpkit.models.classification.solvers import linear_scores
+from nlpkit.models.classification.solvers import linear_scores, softmax
 from nlpkit.models.classification.targets import Encoding
 from nlpkit.models.stored import stored_settings
 from nlpkit.runtime.errors import NlpkitError
@@ -79,7 +78,7 @@ class Classifier:
         settings |= {"classifier": self.training, "columns": self.columns}
         arrays |= {
             "classes": container.pack_words(self.classes),
-            "words": self.words.data,
+            "frequent_words": self.words.data,
             "cuts": np.array(self.encoding.cuts, np.float64),
             "weights": self.weights,
         }
@@ -119,7 +118,7 @@ def load_classifier(path: PathLike | Classifier) -> Classifier:
     if not (len(weights) and np.isfinite(weights).all()):
         raise artifact.damaged("some of its weights are not finite")
     return Classifier(
-        encoding, weights, features, training, columns, Strings.from_list(artifact.words("words"))
+        encoding, weights, features, training, columns, Strings.from_list(artifact.words("frequent_words"))
     )
 
 

@@ -122,12 +122,21 @@ def _predict(
 
 
 def _matrix_rows(model: Classifier, matrix: DocumentMatrix) -> Rows:
-    own = model.features.terms if isinstance(model.features, Vectorizer) else None
-    if own is not None and matrix.terms is not None and not np.array_equal(own.data, matrix.terms.data):
-        raise NlpkitError(
-            "The matrix has other terms than the model. Give the text, or vectorize it with --like."
+    if isinstance(model.features, Vectorizer) and matrix.method:
+        own, given = model.features, Vectorizer.from_matrix(matrix)
+        same_arrays = all(
+            np.array_equal(array, given.arrays().get(name, ())) for name, array in own.arrays().items()
         )
+        if not same_arrays or _weighting(own) != _weighting(given):
+            raise NlpkitError(
+                "The matrix has other terms than the model, or is weighted otherwise. "
+                "Give the text, or vectorize it with --like and the training matrix."
+            )
     return model.rows_of(matrix.rows, _ONE_THREAD)
+
+
+def _weighting(vectorizer: Vectorizer) -> tuple[object, ...]:
+    return vectorizer.options.method, vectorizer.options.tf_form, vectorizer.options.norm_form
 
 
 def _text_options(model: Classifier, tokenized: bool) -> TextOptions:

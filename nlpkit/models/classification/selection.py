@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from nlpkit.corpus.corpus import Corpus
 from nlpkit.features.options import VectorizeOptions
 from nlpkit.models.classification.examples import Examples, fold_numbers
 from nlpkit.models.classification.options import ClassifierOptions
-from nlpkit.models.classification.solvers import fit_linear, linear_scores, require_room
+from nlpkit.models.classification.solvers import fit_linear, linear_scores, require_room, softmax
 from nlpkit.models.classification.terms import candidate_terms, fit_terms, weighted
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.progress import log, progress
@@ -59,6 +60,7 @@ class Recipe:
     parts: tuple[Part, ...]
     error: float = math.nan  # the held-out Brier score, or mean squared error
     accuracy: float = math.nan
+    sample: int = 0  # the documents that it was chosen on
 
     @property
     def method(self) -> str:
@@ -66,11 +68,6 @@ class Recipe:
 
 
 Judged = tuple[Recipe, np.ndarray]  # with each held-out document's error
-
-
-def softmax(scores: np.ndarray) -> np.ndarray:
-    shares = np.exp(scores.astype(np.float64) - scores.max(1, keepdims=True))
-    return shares / shares.sum(1, keepdims=True)
 
 
 def choose_recipe(
@@ -103,7 +100,7 @@ def choose_recipe(
         best = trials.race(candidates)
         if best.terms is not None and weightings:
             best = trials.race([best.terms, *(weighted(best.terms, name, options) for name in weightings)])
-    return best
+    return replace(best, sample=sum(map(len, trials.folds[0])))
 
 
 @contextmanager
@@ -156,9 +153,10 @@ class _Trials:
 
     def _score_fold(self, job: tuple[Terms, int]) -> list[np.ndarray]:
         terms, (training, held_out) = job[0], self.folds[job[1]]
-        rows, new_rows = training.documents, held_out.documents
-        if isinstance(rows, Corpus) or isinstance(new_rows, Corpus):
-            assert terms is not None and isinstance(rows, Corpus) and isinstance(new_rows, Corpus)
+        rows = training.documents
+        new_rows: Any = held_out.documents
+        if isinstance(rows, Corpus):
+            assert terms is not None
             alone = self.resources.replace(threads=1)
             try:
                 vectorizer, rows = fit_terms(rows, self.text, terms, alone)

@@ -73,6 +73,11 @@ def linear_scores(rows: Rows, weights: np.ndarray) -> np.ndarray:
     return scores
 
 
+def softmax(scores: np.ndarray) -> np.ndarray:
+    shares = np.exp(scores.astype(np.float64) - scores.max(1, keepdims=True))
+    return shares / shares.sum(1, keepdims=True)
+
+
 def _cells(block: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Values, columns and row offsets, of the one type that the kernels are compiled for."""
     if isinstance(block, SparseRows):

@@ -1,6 +1,5 @@
 """The whole job of `train-classifier`: read, choose, fit and cross-validate."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -33,7 +32,7 @@ from nlpkit.text.options import TextOptions
 if TYPE_CHECKING:
     from nlpkit.embeddings.documents import Embedder
 
-_DESCRIBING_WORDS = 2000
+_WORDS_A_CLASS = 250  # rarer ones, such as phone numbers, would crowd out those that tell a reader most
 
 
 def read_labelled(
@@ -130,7 +129,7 @@ class Training:
         if isinstance(rows, Corpus):
             assert recipe.terms is not None
             if recipe.terms.analyzer == "char":
-                words = rows.words.take(np.flatnonzero(rows.counts[:_DESCRIBING_WORDS] > 1))
+                words = rows.words.take(np.flatnonzero(rows.counts[: _WORDS_A_CLASS * width] > 1))
             with no_notes():
                 features, rows = fit_terms(rows, self.text, recipe.terms, resources)
         require_room(rows, width, len(recipe.parts), resources)
@@ -171,12 +170,9 @@ class Training:
         if (terms := recipe.terms) is not None:
             facts |= {"analyzer": terms.analyzer, "ngrams": terms.ngrams, "weighting": terms.method}
             facts["min_df"] = terms.min_df
-        if not math.isnan(recipe.error):
-            facts |= (
-                {"validation_accuracy": recipe.accuracy}
-                if self.encoding.classes
-                else {"validation_rmse": recipe.error**0.5}
-            )
+        if recipe.sample:
+            score = {"accuracy": recipe.accuracy} if self.encoding.classes else {"rmse": recipe.error**0.5}
+            facts["validation"] = {**score, "documents": recipe.sample}
         return facts
 
 
@@ -186,12 +182,12 @@ def summary(model: Classifier) -> str:
         f"--{name} {facts[name]}" for name in ("method", "analyzer", "ngrams", "weighting") if name in facts
     )
     classes = f" in {len(model.classes):,} classes" * bool(model.classes)
-    scores = (
-        f" Validation {name}: {facts[f'validation_{name}']:.4f}."
-        for name in ("accuracy", "rmse")
-        if f"validation_{name}" in facts
-    )
-    return f"Trained on {count(facts['documents'], 'document')}{classes}, with {chosen}.{''.join(scores)}"
+    text = f"Trained on {count(facts['documents'], 'document')}{classes}, with {chosen}."
+    if "validation" not in facts:
+        return text
+    (measure, score), (_, sample) = facts["validation"].items()
+    within = f", in a sample of {sample:,}" * (sample < facts["documents"])
+    return f"{text} Validation {measure}{within}: {score:.4f}."
 
 
 def _embedder(path: str, text: TextOptions) -> "Embedder":

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
@@ -88,6 +89,7 @@ class _Reader:
     length: int = -1  # of the section's n-grams; 0 after \data\
     preamble: bytearray = field(default_factory=bytearray)
     declared: dict[int, int] = field(default_factory=dict)
+    spellings: dict[bytes, bytes] = field(default_factory=dict)  # of the markers
     vocabulary: StringTable = field(default_factory=StringTable)
     # Keys (prefix << 32 | last word), log probabilities and backoffs: of this section's blocks, and sorted
     # for each finished section. A prefix is numbered within its own section.
@@ -141,8 +143,18 @@ class _Reader:
                     problem = f"the limits are {MAX_ORDER}-grams and 2^31 n-grams."
                     raise LineError(self.name, number, problem)
 
+    def _with_usual_markers(self, lines: bytes) -> bytes:
+        """Some tools write <UNK>, <S> and </S>."""
+        for marker in map(str.encode, MARKERS):
+            for spelling in (marker, marker.upper()):
+                if self.length == 1 and spelling in lines:
+                    self.spellings.setdefault(marker, spelling)
+            if self.spellings.get(marker, marker) != marker:
+                lines = lines.replace(marker.upper(), marker)
+        return lines
+
     def _take_ngrams(self, lines: bytes) -> None:
-        fields = scan(lines)
+        fields = scan(self._with_usual_markers(lines))
         rows = np.flatnonzero(np.diff(fields.offsets))
         firsts, widths = fields.offsets[rows], np.diff(fields.offsets)[rows]
 
@@ -167,7 +179,7 @@ class _Reader:
             keys = words[:, 0].astype(np.int64)
             for place, (shorter, _, _) in enumerate(self.sections, 1):
                 prefixes = shorter.searchsorted(keys)
-                absent = prefixes == shorter.searchsorted(keys, "right")
+                absent = shorter.take(prefixes, mode="clip") != keys if len(shorter) else keys >= 0
                 refuse(absent, f"its first {count(place, 'word')} are not among the {place}-grams.")
                 keys = prefixes << 32 | words[:, place]
         self.parts.append((keys, probabilities, backoffs))
@@ -216,13 +228,9 @@ class _Reader:
 
 
 def _numbers(texts: Strings) -> np.ndarray:
-    """NaN for what is not a number."""
-
-    def parsed(text: str) -> float:
-        try:
-            return float(text)
-        except ValueError:
-            return np.nan
-
-    values = np.fromiter(map(parsed, texts.tolist()), np.float64, len(texts))
+    """NaN from the first text that is not a number."""
+    values, parsed = np.full(len(texts), np.nan), list[float]()
+    with suppress(ValueError):
+        parsed.extend(map(float, texts.tolist()))
+    values[: len(parsed)] = parsed
     return np.where(values <= _LOG_ZERO, -np.inf, np.minimum(values, 100)).astype(np.float32)

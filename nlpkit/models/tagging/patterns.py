@@ -56,7 +56,7 @@ def _after(words: tuple[str, ...]) -> str:
 _PATTERNS = {
     "PERCENT": [rf"{_AMOUNT}{_}?(?:%|(?i:per{_}?cent\b|percentage{_}points?))"],
     "MONEY": [
-        rf"[-−]?(?:{_SIGN}|{_CODE}){_}?{_FIGURE}(?:{_}{_SCALE}|{_}?bn|[kKmMB])?",
+        rf"[-−]?(?:{_SIGN}|{_CODE}){_}?{_FIGURE}(?:[-–]{_SIGN}?{_FIGURE})?(?:{_}{_SCALE}|{_}?bn|[kKmMB])?",
         rf"{_AMOUNT}(?:{_}?{_CODE}|{_}{_CURRENCY})",
         rf"\d{{1,3}}(?:\.\d{{3}}){{0,8}},\d\d{_}?€|{_FIGURE}{_}?{_SIGN}(?!{_}?\d)",
     ],
