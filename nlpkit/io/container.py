@@ -24,7 +24,7 @@ from numpy.typing import DTypeLike
 from nlpkit import __version__
 from nlpkit.io.output import PathLike, is_stream, open_output
 from nlpkit.io.streams import display_name, open_input
-from nlpkit.runtime.errors import NlpkitError
+from nlpkit.runtime.errors import NlpkitError, UsageError
 
 FORMAT_VERSION = 1
 MANIFEST = "nlpkit.json"
@@ -160,7 +160,7 @@ class Artifact:
 
     def damaged(self, problem: object) -> NlpkitError:
         """The error for content that a loader finds inconsistent."""
-        return NlpkitError(f"{self.name} is damaged or incomplete: {problem}.")
+        return NlpkitError(f"{self.name} is damaged or incomplete: {str(problem).rstrip('.')}.")
 
     def _member(self, filename: str, verify: bool) -> memoryview:
         member = self._members[filename]
@@ -191,5 +191,6 @@ class Artifact:
             RecursionError,
             SyntaxError,
             TokenError,
+            UsageError,
         ) as error:
             raise self.damaged(error) from error

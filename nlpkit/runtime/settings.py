@@ -82,6 +82,13 @@ class Settings:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        if not isinstance(stored, Mapping):
+            raise TypeError(f"its settings are {stored!r:.40}")
+        for field in dataclasses.fields(cls):
+            # Such an option is stored as the file's content. A model must not name a file to be read.
+            option = field.metadata["option"]
+            if option.path and option.parse and isinstance(stored.get(field.name), str):
+                raise TypeError(f"its {flag_of(field)} is not a list")
         return split_options(stored, cls)[0]
 
 
