@@ -1,5 +1,6 @@
 """Score word vectors on analogies and rated word pairs, by gensim's rules."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
@@ -53,7 +54,7 @@ class Scorer:
         return word if self._options.case_sensitive else word.upper()
 
     def _row(self, word: str) -> int:
-        row = self._rows.get(self._key(word))
+        row = self._rows.get(self._key(word), self._rows.get(self._key(unicodedata.normalize("NFC", word))))
         text = self._vectors.text
         if row is None and text is not None and (text.stem or text.lemmatize):
             row = find_row(self._vectors, word)

@@ -11,6 +11,8 @@ from nlpkit.runtime.errors import NlpkitError
 
 _RATING = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
 _RATING_NAMES = ("simlex999", "humanmean", "score", "similarity", "sim", "mean", "rating", "gold")
+# What stands where a rating went missing or was mistyped. No column has such a name.
+_FAILED_RATING = re.compile(r"|n/?a|nan|null|none|[+-]?inf(inity)?|#.*|\W*\d.*|\W+", re.IGNORECASE)
 _MAX_TITLE_LINES = 5
 _SAMPLE_LINES = 200
 
@@ -67,7 +69,8 @@ def _split(lines: list[tuple[int, str]], name: str) -> _Rows:
             fields.pop()
         if fields:
             rows.append((number, fields))
-    return rows
+    filled = {column for _, fields in rows for column, field in enumerate(fields) if field}
+    return [(number, [field for i, field in enumerate(fields) if i in filled]) for number, fields in rows]
 
 
 def _analogies(rows: _Rows, name: str) -> Analogies:
@@ -76,10 +79,12 @@ def _analogies(rows: _Rows, name: str) -> Analogies:
     for number, fields in rows:
         if fields[0].startswith(":"):
             section = " ".join(fields).lstrip(": ")
-        elif len(fields) == 4:
+        elif len(fields) == 4 and all(fields):
             sections.setdefault(section, []).append(fields)
         else:
-            raise LineError(name, number, f"an analogy question has four words, but found {len(fields)}.")
+            raise LineError(
+                name, number, f"an analogy question has four words, but found {sum(map(bool, fields))}."
+            )
     if not sections:
         raise NlpkitError(f"{name} holds no analogy questions.")
     return Analogies(sections)
@@ -92,17 +97,19 @@ def _rating_column(fields: list[str]) -> int | None:
 
 def _word_pairs(rows: _Rows, name: str) -> WordPairs:
     """Rows above the first pair are titles, and the last of them may name the columns."""
-    width = Counter(len(fields) for _, fields in rows if _rating_column(fields) is not None).most_common(1)[
-        0
-    ][0]
+    widths = Counter(len(fields) for _, fields in rows if _rating_column(fields) is not None)
+    [(width, _)] = widths.most_common(1)
     start = next((i for i, (_, fields) in enumerate(rows) if len(fields) >= width and _is_pair(fields)), 0)
     if start > _MAX_TITLE_LINES:
         start = 0  # too many to be titles, so report the first
     header = [re.sub(r"[\W_]", "", field).lower() for field in rows[start - 1][1]] if start else []
     first, second, rating = _columns(header, rows[start][1])
+    if start and _is_failed_pair(rows[start - 1][1], first, second, rating):
+        start -= 1
     pairs, ratings = [], []
     for number, fields in rows[start:]:
-        if len(fields) <= max(first, second, rating) or not _RATING.fullmatch(fields[rating]):
+        complete = len(fields) > max(first, second, rating) and fields[first] and fields[second]
+        if not (complete and _RATING.fullmatch(fields[rating])):
             raise LineError(name, number, f"expected two words, and a rating in column {rating + 1}.")
         pairs.append((fields[first], fields[second]))
         ratings.append(float(fields[rating].replace(",", ".")))
@@ -112,6 +119,13 @@ def _word_pairs(rows: _Rows, name: str) -> WordPairs:
 def _is_pair(fields: list[str]) -> bool:
     # WordSim-353's per-subject files have a header that numbers the subjects.
     return _rating_column(fields) is not None and not re.fullmatch(r"word\W?1", fields[0], re.IGNORECASE)
+
+
+def _is_failed_pair(fields: list[str], first: int, second: int, rating: int) -> bool:
+    """Whether the row above the first pair is a pair with a bad rating, which must not pass for a header."""
+    padded = fields + [""] * max(first, second, rating)
+    has_words = all(padded[i].isalpha() and "word" not in padded[i].lower() for i in (first, second))
+    return has_words and _FAILED_RATING.fullmatch(padded[rating]) is not None
 
 
 def _columns(header: list[str], first_row: list[str]) -> tuple[int, int, int]:

@@ -138,3 +138,17 @@ def test_top_answers_and_stemmed_models(tmp_path):
     stemmed = WordVectors(["run", "walk", "sit"], vectors.matrix[:3], text=TextOptions(stem=True))
     (tmp_path / "q").write_text("running walks 9\nrunning sits 2\n")
     assert score_vectors(stemmed, tmp_path / "q").score == pytest.approx(1)
+
+
+@pytest.mark.parametrize("rating", ["", "NA", "nan", "#DIV/0!", "8.5*", "-"])
+@pytest.mark.parametrize("header", ["", "Word 1,Word 2,Score\n"])
+def test_a_first_pair_with_a_bad_rating_is_no_title(tmp_path, header, rating):
+    (tmp_path / "p").write_text(f"{header}king,queen,{rating}\nman,king,5\nman,queen,3\ncat,dog,7\n")
+    with pytest.raises(NlpkitError, match=f"line {1 + bool(header)}: expected two words"):
+        read_gold_set(tmp_path / "p")
+
+
+def test_an_empty_column_and_decomposed_accents_change_no_pair(tmp_path):
+    (tmp_path / "p").write_text("tea,,cafe\u0301,9\ntea,,mud,1\n")
+    vectors = WordVectors(["tea", "café", "mud"], np.float32([[1, 0], [1, 1], [0, 1]]))
+    assert score_vectors(vectors, tmp_path / "p").score == pytest.approx(1)
