@@ -1,4 +1,4 @@
-"""Search and clustering."""
+"""Statistics, keywords, search and clustering."""
 
 import csv
 import random
@@ -12,6 +12,12 @@ SEEDS = 5
 
 
 def run(bench):
+    if bench.wants(job := "stats, words and bigrams"):
+        peer = bench.peer("collections.Counter", "counter_stats", bench.corpus)
+        bench.report(job, bench.ours("stats", bench.corpus), peer)
+    if bench.wants(job := "keywords, ten for each paragraph"):
+        peer = bench.peer("scikit-learn", "sklearn_keywords", bench.corpus)
+        bench.report(job, bench.ours("keywords", bench.corpus), peer)
     if bench.wants(job := f"{BM25_QUERIES:,} BM25 queries, indexing included"):
         queries = bench.prepared("queries.txt", lambda: sample_queries(bench))
         ours = bench.ours("search", bench.corpus, "--queries", queries, repeat=2)
