@@ -47,7 +47,7 @@ def build_index(
         options.metric, indexing, text, resources, None if vectors is None else opened(vectors)
     )
     texts = None
-    if (matrix := matrix_in(corpus)) is not None:
+    if (matrix := matrix_in(corpus, resources)) is not None:
         if show_text and originals is None:
             raise UsageError("A matrix holds no text to show. Name the text it was made from with --text.")
         metric = builder.from_matrix(matrix, corpus.paths[0] if isinstance(corpus, Source) else None)

@@ -21,4 +21,4 @@ def vectorize(
     if like is None:
         return vectorize_source(source, text, vectorizing, resources)
     fitted = Vectorizer.from_matrix(like) if isinstance(like, DocumentMatrix) else Vectorizer.load(like)
-    return vectorize_source(source, text, vectorizing, resources, fitted)
+    return vectorize_source(source, text, vectorizing, resources, fitted, options.keys())

@@ -50,7 +50,7 @@ def cluster(
     """Group documents by k-means, and write each one's cluster number: from 1, largest cluster first.
 
     INPUT is text, or a matrix from vectorize or embed. A document with nothing to go by gets 0.
-    With --words, INPUT is a vector file, and each row holds a word and its cluster.
+    If INPUT is a vector file, each row holds a word and its cluster.
 
     \b
     Example:

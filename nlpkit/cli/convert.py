@@ -18,7 +18,7 @@ def convert(input: str, output: str, options: ConvertOptions) -> None:
     \b
     Example:
       nlpkit convert vectors.npz -o vectors.txt.gz
-      nlpkit convert vectors.npz -o model.bin --format fasttext
+      nlpkit convert vectors.npz -o model.bin --output-format fasttext
     """
     from nlpkit.api import artifacts
 

@@ -1,6 +1,7 @@
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from nlpkit.cli.options import INPUT_PATH, OUTPUT_PATH, command, settings_options, source_options
 from nlpkit.cli.tables import printable, write_table
@@ -61,7 +62,9 @@ def vectorize(
     if topics_output and effective.method != "lsa":
         raise UsageError("--topics-output needs --method lsa.")
 
-    matrix = vectorize_source(source, text, options, resources, fitted)
+    ctx = click.get_current_context()
+    named = [name for name in ctx.params if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE]
+    matrix = vectorize_source(source, text, options, resources, fitted, named)
     write_matrix(matrix, output)
     if vocab_output and matrix.terms is not None:
         write_blocks(vocab_output, (chunk.tobytes() for chunk in chunked(matrix.terms.data).chunks))

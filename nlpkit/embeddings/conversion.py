@@ -9,14 +9,14 @@ from nlpkit.runtime.progress import count, log
 
 
 def convert_vectors(path: PathLike, output: PathLike, options: ConvertOptions) -> None:
-    format = check_vector_output(output, options.format)
+    format = check_vector_output(output, options.output_format)
     if format == "projector":
         check_outputs([projector_labels_path(output)], [path])
     vectors = load_vectors(path, options.limit)
     save_vectors(vectors, output, format)
     log.info(f"Wrote {count(len(vectors), 'word')} of {count(vectors.dim, 'dimension')} as {format}.")
     if vectors.subwords is not None and format not in ("npz", "fasttext"):
-        log.info("This format has no n-grams for unseen words. An .npz or --format fasttext keeps them.")
+        log.info("This format has no n-grams for unseen words. Use .npz or --output-format fasttext.")
 
 
 def convert_matrix(path: PathLike, output: PathLike, options: ConvertOptions) -> None:
@@ -24,7 +24,7 @@ def convert_matrix(path: PathLike, output: PathLike, options: ConvertOptions) ->
     from nlpkit.features.writing import writer_for
 
     if options != ConvertOptions():
-        raise UsageError(f"{path} is a matrix, and --format and --limit are for word vectors.")
+        raise UsageError(f"{path} is a matrix, and --output-format and --limit are for word vectors.")
     write = writer_for(output)
     matrix = load_matrix(path)
     write(matrix, output)

@@ -1,17 +1,23 @@
 """Find the vector for a word as a user types it."""
 
+import os
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from nlpkit.embeddings.vectors import WordVectors
+from nlpkit.io.output import PathLike
+from nlpkit.io.streams import read_lines
 from nlpkit.runtime.errors import NlpkitError, did_you_mean
+from nlpkit.runtime.progress import count, log
 
 _LONGEST_SUGGESTED = 40
 _ALPHABET_WORDS = 2000
 _FUZZY_WORDS = 50_000
+_COUNTED_WORD = re.compile(r"(\S+)[ \t,;]+\d+")  # a line of word2vec's or GloVe's vocabulary file
 
 
 class UnknownWordError(NlpkitError):
@@ -47,6 +53,23 @@ class Term:
 def find_row(vectors: WordVectors, word: str) -> int | None:
     """The row of the word as typed, or else as the model's text options would have written it."""
     return next((vectors.index[form] for form in _forms(vectors, word) if form in vectors.index), None)
+
+
+def listed_rows(vectors: WordVectors, words: Iterable[str] | PathLike, flag: str) -> list[int]:
+    """The rows of some words, or of a file's: one a line, with or without a count. Unknown ones are noted."""
+    lines = read_lines(words) if isinstance(words, str | os.PathLike) else words
+    found = {word: _listed_row(vectors, word) for word in map(str.strip, lines) if word}
+    unknown = [word for word, row in found.items() if row is None]
+    if len(unknown) == len(found):
+        raise NlpkitError(f"{flag}: no word of the list is in the vocabulary. Give one word a line.")
+    if unknown:
+        log.warning(f"{flag}: the vocabulary lacks {count(len(unknown), 'word')}, such as {unknown[0]!r}.")
+    return [row for row in found.values() if row is not None]
+
+
+def _listed_row(vectors: WordVectors, line: str) -> int | None:
+    row, counted = find_row(vectors, line), _COUNTED_WORD.fullmatch(line)
+    return find_row(vectors, counted[1]) if row is None and counted else row
 
 
 def find_word(vectors: WordVectors, word: str) -> Term:

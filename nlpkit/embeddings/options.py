@@ -44,7 +44,7 @@ class ScoringOptions(Settings):
 
 @dataclass(frozen=True)
 class ConvertOptions(Settings):
-    format: Literal["text", "glove", "binary", "npz", "fasttext", "projector"] | None = setting(
+    output_format: Literal["text", "glove", "binary", "npz", "fasttext", "projector"] | None = setting(
         None, "Vectors: the format to write. [default: by the suffix]"
     )
     limit: int | None = setting(None, "Vectors: keep only the first N words.", minimum=1, metavar="N")

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nlpkit.embeddings.lookup import Term, find_row, find_word
+from nlpkit.embeddings.lookup import Term, find_word, listed_rows
 from nlpkit.embeddings.neighbours import Neighbours, Ranking, batch_size
 from nlpkit.embeddings.options import AnalogyOptions, RankOptions, SimilarOptions
 from nlpkit.embeddings.vectors import WordVectors
-from nlpkit.io.streams import display_name, read_lines
 from nlpkit.runtime.errors import NlpkitError
-from nlpkit.runtime.progress import count, log
+from nlpkit.runtime.progress import log
 
 Answer = list[tuple[str, float]]
 _MAX_NOTES = 10
@@ -79,18 +78,11 @@ class _Ranked(Questions):
 def _candidates(
     vectors: WordVectors, options: RankOptions, within: Sequence[str] | None
 ) -> np.ndarray | int | None:
-    name = "the list"
-    if options.within is not None:
-        within, name = [line.strip() for line in read_lines(options.within)], display_name(options.within)
-    if within is None:
+    if (words := options.within or within) is None:
         return options.restrict
-    found = {word: find_row(vectors, word) for word in within if word}
-    rows = np.unique([row for row in found.values() if row is not None])
-    rows = rows[rows < (options.restrict or len(vectors))]
-    if not len(rows):
-        raise NlpkitError(f"--within: no word of {name} is in the vocabulary. Give one word a line.")
-    if unknown := [word for word, row in found.items() if row is None]:
-        log.warning(f"--within: the vocabulary lacks {count(len(unknown), 'word')}, such as {unknown[0]!r}.")
+    rows = np.unique(listed_rows(vectors, words, "--within"))
+    if options.restrict and not len(rows := rows[rows < options.restrict]):
+        raise NlpkitError(f"--within: no word of the list is among the first {options.restrict:,}.")
     return rows
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+LONGEST_NGRAM = 100  # characters. Hashing a word takes time in proportion to its length times this.
+
 
 @dataclass(eq=False)
 class Subwords:
@@ -40,7 +42,9 @@ class Subwords:
     def compose(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """Vectors for unseen words, the means of their n-grams; and whether each has a trained n-gram."""
         sums, counts, rows = self.sums([word.encode(errors="surrogateescape") for word in words])
-        trained = rows >= 0 if self.trained is None else (rows >= 0) & self.trained[rows]
+        trained = rows >= 0
+        if self.trained is not None:
+            trained[trained] = self.trained[rows[trained]]
         owners = np.repeat(np.arange(len(words)), counts)
         known = np.bincount(owners[trained], minlength=len(words)) > 0
         return (sums / np.maximum(counts, 1)[:, None]).astype(np.float32), known

@@ -11,19 +11,13 @@ from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.strings import NEWLINE, Strings
 from nlpkit.text.options import TextOptions
-from nlpkit.text.scan import Scan, scan
-from nlpkit.text.tokenizer import tokenizer_for
-
-GAP = "\0"  # the reader refuses this character, so no text holds it
+from nlpkit.text.scan import Scan
+from nlpkit.text.tokenizer import GAP, tokenizer_for
 
 
 def scan_words(text: TextOptions, gaps: bool, lines: bytes) -> Scan:
     """The lines' tokens. With `gaps`, the word `GAP` stands for each token that the options drop."""
-    if not gaps or text.tokenized:
-        return tokenizer_for(text).scan(lines)
-    every_token = tokenizer_for(TextOptions(lang=text.lang, abbreviations=text.abbreviations)).scan(lines)
-    finished = tokenizer_for(text).text(every_token.words.data.tobytes()).split(b"\n")[:-1]
-    return every_token.substitute(scan(b"".join((token or GAP.encode()) + b"\n" for token in finished)))
+    return tokenizer_for(text).scan_with_gaps(lines) if gaps else tokenizer_for(text).scan(lines)
 
 
 def read_words(

@@ -1,5 +1,6 @@
 """The whole job of `vectorize`: documents in, a matrix out."""
 
+from collections.abc import Collection
 from dataclasses import fields, replace
 
 import numpy as np
@@ -24,16 +25,17 @@ def vectorize_source(
     options: VectorizeOptions,
     resources: Resources,
     like: Vectorizer | None = None,
+    named: Collection[str] = (),
 ) -> DocumentMatrix:
-    """Fit on the documents, or treat them as `like` treated its own."""
+    """Fit on the documents, or treat them as `like` treated its own. `named` are the options asked for."""
     if like is None:
         corpus = read_words(source, text, options.adjacent, resources)
         vectorizer, rows = Vectorizer.fit_transform(corpus, text, options, resources)
     else:
-        refuse_changes(options, VectorizeOptions(), like.options)
+        refuse_changes(options, VectorizeOptions(), like.options, named=named)
         vectorizer, coverage = like, Coverage()
         corpus = read_words(
-            source, text_for(like.text, text), like.options.adjacent, resources, may_be_blank=True
+            source, text_for(like.text, text, named), like.options.adjacent, resources, may_be_blank=True
         )
         rows = like.transform(corpus, resources, coverage)
         report_coverage(coverage, "The vocabulary covers", "new text's")
@@ -51,16 +53,22 @@ def refuse_changes(
     default: Settings,
     stored: Settings,
     problem: str = "differs from the options that the matrix was made with",
+    named: Collection[str] = (),
 ) -> None:
-    """A fitted model's options are final: one that was asked for and differs would go unheeded."""
+    """A fitted model's options are final: one that was asked for and differs would go unheeded.
+
+    An option counts as asked for if it is not the default, or is among those `named`.
+    """
     for field in fields(given):
-        if getattr(given, field.name) not in (getattr(default, field.name), getattr(stored, field.name)):
+        value = getattr(given, field.name)
+        asked = value != getattr(default, field.name) or (field.name in named and value is not None)
+        if asked and value != getattr(stored, field.name):
             off = field.metadata["option"].off
-            flag = f"--{off}" if off and not getattr(given, field.name) else flag_of(field)
+            flag = f"--{off}" if off and not value else flag_of(field)
             raise UsageError(f"{flag} {problem}. Leave it out.")
 
 
-def text_for(stored: TextOptions, given: TextOptions) -> TextOptions:
+def text_for(stored: TextOptions, given: TextOptions, named: Collection[str] = ()) -> TextOptions:
     """How to tokenize new text for a fitted matrix."""
     if given.tokenized:
         return given
@@ -68,7 +76,7 @@ def text_for(stored: TextOptions, given: TextOptions) -> TextOptions:
         raise UsageError(
             "The matrix was made with --tokenized. Tokenize the new text alike, and add --tokenized."
         )
-    refuse_changes(given, TextOptions(**WORD_DEFAULTS), stored)
+    refuse_changes(given, TextOptions(**WORD_DEFAULTS), stored, named=named)
     return stored
 
 

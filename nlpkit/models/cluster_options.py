@@ -9,8 +9,9 @@ from nlpkit.runtime.settings import Settings, setting
 class ClusterOptions(Settings):
     k: int = setting(8, "Number of clusters.", short="-k", minimum=2, maximum=100_000)
     top: int = setting(10, "Terms to describe each cluster with.", short="-n", minimum=1)
-    words: bool = setting(False, "Cluster the words of a vector file, not documents.")
-    restrict: int | None = setting(None, "Words: use only the N most frequent.", minimum=2, metavar="N")
+    restrict: int | None = setting(
+        None, "Vectors: use only the N most frequent words.", minimum=2, metavar="N"
+    )
     dim: int | None = setting(
         None, "Dimensions to reduce terms to. [default: 1.5 k, up to 200]", minimum=2, maximum=4096
     )

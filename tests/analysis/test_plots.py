@@ -36,7 +36,7 @@ def texts_in(svg):
     return [element.text for element in ElementTree.parse(svg).findall(".//{*}text")]
 
 
-@pytest.mark.parametrize("options", [{}, {"dims": 3}, {"projection": "tsne"}])
+@pytest.mark.parametrize("options", [{}, {"dim": 3}, {"projection": "tsne"}])
 def test_any_label_is_drawn_as_text_and_the_bytes_repeat(svg, options):
     vectors = vectors_of([*AWKWARD, "bell\a"])
     nlpkit.plot(vectors, svg, title="$a^$", **options)
@@ -78,7 +78,7 @@ def test_pca_matches_scikit_learn():
     from sklearn.decomposition import PCA
 
     matrix = vectors_of(list("abcdefghij")).matrix
-    points, _ = project(matrix, PlotOptions(dims=3))
+    points, _ = project(matrix, PlotOptions(dim=3))
     np.testing.assert_allclose(abs(points), abs(PCA(3).fit_transform(matrix)), atol=1e-5)
 
 

@@ -124,6 +124,7 @@ def test_no_option_names_the_format(read, content, pack):
         (b"1 2\nfox 0,5 1\n", "'0,5', in the row of 'fox', is not a number"),
         (b"1 2\nfox 1-2 1\n", "'1-2'.* is not a number"),
         (b"fox,1,0\n", "spaces or tabs"),
+        (b"0.5\t1\t0\n-1e-2\t0\t1\n", "numbers with no words"),
         (b"fox 1 0\rhen 0 1\r", r"only \\r"),
         (b"2 2\nfox " + FOX + b"hen " + HEN[:5], "ends inside row 2 of the 2"),
         (b"1 2\nfox " + np.float32([0, np.inf]).tobytes(), "row 1: 'fox' has non-finite"),

@@ -89,6 +89,8 @@ def test_answers_can_be_held_to_a_list_or_a_score(pair, tmp_path, caplog):
     expected = [each for each in everything if each[0] in ("w5", "w2999")]
     assert_same(nlpkit.similar(vectors, "w1", within=tmp_path / "list"), expected)
     assert_same(nlpkit.similar(vectors, "w1", within={"w5", "w2999"}), expected)
+    (tmp_path / "counted").write_text("w5 120\nw2999\t7\n")
+    assert_same(nlpkit.similar(vectors, "w1", within=tmp_path / "counted"), expected)
     assert "lacks 1 word, such as 'nope'" in caplog.text
     assert_same(
         nlpkit.similar(vectors, "w1", top=99, min_score=0.6), [each for each in everything if each[1] >= 0.6]

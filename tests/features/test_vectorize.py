@@ -246,3 +246,12 @@ def test_a_failure_leaves_the_old_output(cli):
     assert "no words" in cli.fails("vectorize", "-o", "x.npz", stdin="\n?\n")
     assert old.read_text() == "old"
     assert ".npz" in cli.fails("vectorize", "-o", "x.bin", status=2)
+
+
+def test_like_refuses_a_named_default_that_it_would_ignore(cli):
+    cli("vectorize", "--method", "count", "--keep-case", "-o", "x.npz", stdin="Red fox\n")
+    for flags in (["--method", "tfidf"], ["--lowercase"]):
+        arguments = ("vectorize", "--like", "x.npz", *flags, "-o", "y.npz")
+        assert f"{flags[0]} differs" in cli.fails(*arguments, stdin="fox\n", status=2)
+    with pytest.raises(UsageError, match="--method differs"):
+        vectorize(["fox"], like=cli.folder / "x.npz", method="tfidf")

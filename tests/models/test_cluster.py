@@ -65,3 +65,15 @@ def test_the_command_writes_a_line_for_each_document_or_word(cli):
     assert (cli.folder / "t.tsv").read_text() == "1\t2\tc\n2\t1\ta\n"
     cli.write("v.txt", "3 2\ndog 1 0\ncat 0 1\nkitten 0.1 1\n")
     assert cli("cluster", "v.txt", "-k", 2) == "dog\t2\ncat\t1\nkitten\t1\n"
+
+
+@pytest.mark.parametrize("format", ["text", "glove", "binary", "npz", "fasttext"])
+def test_a_vector_file_of_any_format_is_never_taken_for_documents(tmp_path, format):
+    nlpkit.save_vectors(WordVectors(VECTORS.words, VECTORS.matrix + 0.25), tmp_path / "v", format)
+    assert cluster(tmp_path / "v", k=2).words == VECTORS.words
+
+
+@pytest.mark.parametrize("text", ["1999 2000\nwas a year\n", "Leeds won 2 1\nYork lost 0 3\n"])
+def test_text_with_numbers_is_not_taken_for_vectors(tmp_path, text):
+    (tmp_path / "t.txt").write_text(text)
+    assert cluster(tmp_path / "t.txt", k=2).words is None

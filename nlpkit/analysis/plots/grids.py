@@ -48,16 +48,19 @@ def plot_heatmap(matrix: "DocumentMatrix", path: PathLike, options: PlotOptions)
 def _heaviest_columns(cells: Any, top: int) -> tuple[np.ndarray, np.ndarray]:
     """Every row's heaviest column, then every row's second, and so on; with their values.
 
-    They are ordered by the row where they peak, which shows what sets the rows apart.
+    A cell weighs its value times its share of its column, which holds back terms that all rows have.
+    The columns are ordered by the row where they peak, which shows what sets the rows apart.
     """
     from scipy.sparse import coo_array
 
     cells = coo_array(cells)
     if not cells.nnz:
         raise NlpkitError("These rows hold only zeros. Choose others with --first-row.")
-    order = np.lexsort((-abs(cells.data), cells.row))
+    sizes, column_of = abs(cells.data.astype(np.float64)), np.unique(cells.col, return_inverse=True)[1]
+    weights = sizes**2 / np.maximum(np.bincount(column_of, sizes)[column_of], 1e-300)
+    order = np.lexsort((-weights, cells.row))
     ranks = np.arange(len(order)) - np.searchsorted(cells.row[order], cells.row[order])
-    ranked = cells.col[order[np.lexsort((-abs(cells.data[order]), ranks))]]
+    ranked = cells.col[order[np.lexsort((-weights[order], ranks))]]
     columns = np.sort(list(dict.fromkeys(ranked.tolist()))[:top])
     shown = np.isin(cells.col, columns)
     values = np.zeros((cells.shape[0], len(columns)), cells.dtype)

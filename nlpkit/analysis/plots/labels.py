@@ -56,6 +56,7 @@ def place_labels(
             end = axes.transData.inverted().transform(pixel + to_edge[best])
             leader = {"arrowstyle": "-", "color": "#AAAAAA", "linewidth": 0.6, "shrinkA": 0, "shrinkB": 2}
             axes.annotate("", point, end, arrowprops=leader)
+            on_lines = np.vstack([on_lines, pixel + steps[::10, 0] * to_edge[best]])
         centres, halves = np.vstack([centres, spots[best]]), np.vstack([halves, half])
     return len(centres)
 

@@ -8,7 +8,7 @@ from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.settings import Settings, flag_of, setting
 
 MAX_WORDS = 5000
-_WORD_MAP_ONLY = ("words", "words_file", "neighbours", "analogy", "pair", "projection", "dims", "seed")
+_WORD_MAP_ONLY = ("words", "words_file", "neighbours", "analogy", "pair", "projection", "dim", "seed")
 
 
 def _size(size: str) -> str:
@@ -49,7 +49,7 @@ class PlotOptions(Settings):
     )
     pair: tuple[str, ...] = setting((), "Word map: an arrow from A to B. Repeatable.", metavar="A,B")
     projection: Literal["pca", "tsne"] = setting("pca", "Word map: how to flatten the vectors.")
-    dims: int = setting(2, "Word map: 2 or 3 dimensions.", minimum=2, maximum=3)
+    dim: int = setting(2, "Word map: 2 or 3 dimensions.", minimum=2, maximum=3)
     seed: int = setting(0, "Word map: the seed of t-SNE.", minimum=0, maximum=2**32 - 1)
     title: str | None = setting(None, "A title in place of the usual one.")
     size: str = setting("1200x900", "Width and height in pixels.", parse=_size, metavar="WxH")

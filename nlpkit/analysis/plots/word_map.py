@@ -8,12 +8,11 @@ import numpy as np
 from nlpkit.analysis.plots.canvas import COLOURS, canvas, label
 from nlpkit.analysis.plots.labels import place_labels
 from nlpkit.analysis.plots.options import MAX_WORDS, PlotOptions, split_words
-from nlpkit.embeddings.lookup import UnknownWordError, find_word
+from nlpkit.embeddings.lookup import find_word, listed_rows
 from nlpkit.embeddings.options import AnalogyOptions, SimilarOptions
 from nlpkit.embeddings.queries import Analogy, Similar
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.io.output import PathLike
-from nlpkit.io.streams import read_lines
 from nlpkit.runtime.errors import NlpkitError, import_extra
 from nlpkit.runtime.progress import count, log
 
@@ -61,9 +60,8 @@ def choose_words(vectors: WordVectors, options: PlotOptions) -> Scene:
 
     groups = [split_words(words) for words in options.words]
     if options.words_file:
-        groups.append(
-            _known(vectors, [line.strip() for line in read_lines(options.words_file) if line.strip()])
-        )
+        rows = listed_rows(vectors, options.words_file, "--words-file")
+        groups.append([vectors.words[row] for row in rows])
     if options.neighbours:
         groups = [[word] for group in groups for word in group]
     colours = [COLOURS[(i + 2 * bool(scene.arrows)) % len(COLOURS)] for i in range(len(groups))]
@@ -82,26 +80,9 @@ def choose_words(vectors: WordVectors, options: PlotOptions) -> Scene:
     return scene
 
 
-def _known(vectors: WordVectors, words: list[str]) -> list[str]:
-    known, unknown = [], []
-    for word in words:
-        try:
-            find_word(vectors, word)
-            known.append(word)
-        except UnknownWordError:
-            unknown.append(word)
-    if not known:
-        raise NlpkitError("--words-file: none of its words is in the vocabulary. Give one word a line.")
-    if unknown:
-        log.warning(
-            f"--words-file: the vocabulary lacks {count(len(unknown), 'word')}, such as {unknown[0]!r}."
-        )
-    return known
-
-
 def project(directions: np.ndarray, options: PlotOptions) -> tuple[np.ndarray, list[str]]:
     """The points, and a name for each axis."""
-    dims = options.dims
+    dims = options.dim
     centred = directions.astype(np.float64) - directions.mean(axis=0, dtype=np.float64)
     left, values, _ = np.linalg.svd(centred, full_matrices=False)
     left *= np.sign(left[abs(left).argmax(axis=0), np.arange(len(values))])  # the signs are arbitrary
@@ -128,7 +109,7 @@ def plot_words(vectors: WordVectors, path: PathLike, options: PlotOptions) -> No
     texts = list(map(label, scene.numbers))
     method = {"pca": "PCA", "tsne": "t-SNE"}[options.projection]
     title = options.title or f"{count(len(texts), 'word')}, by {method} of {vectors.dim} dimensions"
-    with canvas(path, options.size, title, texts, projection="3d" if options.dims == 3 else None) as axes:
+    with canvas(path, options.size, title, texts, projection="3d" if options.dim == 3 else None) as axes:
         points = _draw_points(axes, points, scene.colours, axis_names)
         for start, end, answered in scene.arrows:
             style = {"arrowstyle": "-|>", "color": "#999999", "linestyle": "--" if answered else "-"}

@@ -15,7 +15,7 @@ from nlpkit.embeddings.formats.rows import (
     row_chunks,
     unspaced,
 )
-from nlpkit.embeddings.subwords import Subwords
+from nlpkit.embeddings.subwords import LONGEST_NGRAM, Subwords
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.io.output import PathLike, write_blocks
 from nlpkit.runtime.errors import NlpkitError
@@ -101,6 +101,10 @@ def read_fasttext(head: bytes, stream: BinaryIO, name: str, limit: int | None) -
         raise NlpkitError(f"{name} has version {version} of fastText's format; up to {_VERSION} can be read.")
     arguments = _Arguments(*file.unpack(_ARGUMENTS.format))
     check_dim(arguments.dim, name)
+    if arguments.max_n > LONGEST_NGRAM:
+        raise file.damaged(
+            f"its n-grams have up to {arguments.max_n:,} characters; the limit is {LONGEST_NGRAM}"
+        )
     if version == 11 and arguments.model == _SUPERVISED:
         arguments = arguments._replace(max_n=0)  # as fastText does: these classifiers had no subwords
     raw_words, counts = _read_dictionary(file, version)
@@ -209,16 +213,19 @@ def _arguments_of(vectors: WordVectors) -> _Arguments:
     """What is known of the training, and fastText's defaults for the rest."""
     training, subwords = vectors.training, vectors.subwords
     defaults = {"window": 5, "epochs": 5, "min_count": 5, "negative": 5}
+    numbers = {
+        name: each for name, each in training.items() if isinstance(each, int | float) and 0 < each < 2**31
+    }
     is_cbow = "cbow" in (training.get("method"), training.get("architecture"))
     return _Arguments(
         dim=vectors.dim,
         word_ngrams=1,
-        loss={"hierarchical": 1, "softmax": 3}.get(training.get("loss", ""), 2),
+        loss={"hierarchical": 1, "softmax": 3}.get(str(training.get("loss")), 2),
         model=_CBOW if is_cbow else _SKIPGRAM,
         buckets=subwords.buckets if subwords else 0,
         min_n=subwords.min_n if subwords else 0,
         max_n=subwords.max_n if subwords else 0,
         rate_updates=100,
-        sample=float(training.get("sample") or 1e-4),
-        **{name: int(training.get(name) or default) for name, default in defaults.items()},
+        sample=numbers.get("sample", 1e-4),
+        **{name: int(numbers.get(name, default)) for name, default in defaults.items()},
     )

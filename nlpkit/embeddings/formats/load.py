@@ -5,17 +5,19 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import BinaryIO
 
 from nlpkit.embeddings.formats.npz import KIND, unpack_vectors
 from nlpkit.embeddings.formats.rows import Rows, first_non_finite
 from nlpkit.embeddings.vectors import WordVectors
-from nlpkit.io.container import ZIP_MAGIC, Artifact
-from nlpkit.io.output import PathLike
+from nlpkit.io.container import MANIFEST, ZIP_MAGIC, Artifact
+from nlpkit.io.output import PathLike, is_stream
 from nlpkit.io.streams import decode_lines, display_name, open_input
 from nlpkit.runtime.errors import NlpkitError, UsageError
 
 _CHUNK_BYTES = 2 << 20
+_SNIFFED_LINES = 10
 _HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})[ \t\r]*(?:\n|\Z)")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
@@ -39,16 +41,24 @@ def opened(
 
 
 def holds_vectors(path: PathLike) -> bool:
-    """Whether a file that could also hold text begins as a vector file does."""
+    """Whether a file that could also hold text begins as a vector file does. A pipe counts as text."""
     from nlpkit.embeddings.formats.fasttext import is_fasttext
     from nlpkit.embeddings.formats.text import count_numbers
 
+    if is_stream(path) or not Path(path).is_file():
+        return False
     with open_input(path) as stream:
         head = stream.read(_CHUNK_BYTES).removeprefix(codecs.BOM_UTF8)
-    if head.startswith(ZIP_MAGIC) or is_fasttext(head) or _HEADER.match(head):
-        return True
-    widths = {count_numbers(line) for line in head.strip().split(b"\n", 2)[:2]}
-    return len(widths) == 1 and min(widths) >= 2
+    if head.startswith(ZIP_MAGIC):
+        return MANIFEST.encode() in head[:64] and Artifact(path).kind == KIND
+    if header := _HEADER.match(head):
+        body, dim = head[header.end() :], int(header[2])
+        return count_numbers(_first_line(body)) == dim > 0 or _is_binary(body, dim)
+    # Lines of text may all end in two whole numbers, such as scores, but hardly in more or in decimals.
+    lines = head.strip().split(b"\n", _SNIFFED_LINES)[:_SNIFFED_LINES]
+    widths = set(map(count_numbers, lines))
+    fewest = 2 if all(b"." in line for line in lines) else 3
+    return is_fasttext(head) or (len(widths) == 1 and min(widths) >= fewest)
 
 
 def read_vectors(
@@ -68,6 +78,8 @@ def _vectors_in(artifact: Artifact, limit: int | None = None, lazy: bool = False
     vectors = unpack_vectors(artifact, limit, lazy)
     if not lazy and (row := first_non_finite(vectors.matrix)) is not None:
         raise artifact.damaged(f"the vector of {vectors.words[row]!r} is not finite")
+    if not lazy and len(vectors.index) < len(vectors):
+        raise artifact.damaged("it lists a word twice")
     return vectors
 
 
@@ -109,7 +121,20 @@ def _read_rows(
         raise NlpkitError(_not_vectors(head, name))
     rows = Rows(name, dim, None, limit)
     read_text(chain([head], chunks), rows, 0, threads)
+    if _are_values(rows.words[:_SNIFFED_LINES]):
+        raise NlpkitError(
+            f"{name} holds numbers with no words before them, as a projector's table does. "
+            "Put each row's word first, for example with: paste WORDS_FILE NUMBERS_FILE"
+        )
     return "GloVe text", rows
+
+
+def _are_values(words: list[bytes]) -> bool:
+    """Whole numbers may name the nodes of a graph, but decimals are the first column of a bare table."""
+    from nlpkit.embeddings.formats.text import count_numbers
+
+    line = b" ".join([b"word", *words])
+    return count_numbers(line) == len(words) and b"." in line
 
 
 def _first_line(data: bytes) -> bytes:

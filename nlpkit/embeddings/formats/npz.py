@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nlpkit.embeddings.subwords import Subwords
+from nlpkit.embeddings.subwords import LONGEST_NGRAM, Subwords
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.io import container
 from nlpkit.io.output import PathLike
@@ -40,6 +40,8 @@ def unpack_vectors(artifact: container.Artifact, limit: int | None = None, lazy:
     if not matrix.size:
         raise artifact.damaged("it holds no vectors")
     counts = artifact.array("counts", np.int64, (len(words),))[:limit] if "counts" in artifact else None
+    if counts is not None and counts.min() < 0:
+        raise artifact.damaged("a word's count is negative")
     settings = artifact.settings
     try:
         text = None if settings["text"] is None else TextOptions.from_json(settings["text"])
@@ -53,6 +55,8 @@ def _unpack_subwords(artifact: container.Artifact, dim: int, lazy: bool) -> Subw
     min_n, max_n, buckets = (
         int(np.int32(artifact.settings["subwords"][name])) for name in ("min_n", "max_n", "buckets")
     )
+    if buckets < 1 or max_n > LONGEST_NGRAM:
+        raise ValueError(f"{buckets:,} buckets for n-grams of up to {max_n:,} characters")
     used = artifact.array("subword_buckets", np.int32)
     if len(used) and (used[0] < 0 or used[-1] >= buckets or (used[1:] <= used[:-1]).any()):
         raise artifact.damaged("its n-gram buckets are out of order")
