@@ -46,7 +46,7 @@ class Record:
         """Why the step must run, if it must. Inputs in `unsettled` are yet to be made, and are not read."""
         step, last = self._step, self._last
         if self._path is None:
-            return "it writes no file"
+            return "it also writes to stdout or a device" if step.outputs else "it writes no file"
         if step.reads_stdin:
             return "it reads stdin or a pipe"
         if last is None:

@@ -69,6 +69,8 @@ def _check_step(draft: Draft, commands: click.Group, made: set[str]) -> Step:
         if entry is None or not entry.values:
             if parameter.required or (is_argument and is_path and not given & _INSTEAD_OF_INPUT):
                 raise draft.command.error(f"step {draft.name!r} needs a value for {key!r}.")
+            if key == "output":
+                paths[True][key] = [Text(STDOUT, draft.command.place)]
             reads_stdin |= parameter.nargs == -1 and takes_queries and not given & _INSTEAD_OF_STDIN
             continue
         values = entry.values

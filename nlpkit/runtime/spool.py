@@ -2,6 +2,7 @@
 
 import mmap
 import tempfile
+import weakref
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -16,12 +17,11 @@ class Spool:
         self._dtype = np.dtype(dtype)
         self._file = tempfile.TemporaryFile(prefix="nlpkit-")  # noqa: SIM115
         self._length = 0
+        # The raw file, since closing the buffer would try a failed write again.
+        weakref.finalize(self, self._file.raw.close)
 
     def __len__(self) -> int:
         return self._length
-
-    def __del__(self) -> None:
-        self._file.raw.close()
 
     def append(self, values: np.ndarray) -> None:
         try:

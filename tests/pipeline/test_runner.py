@@ -172,6 +172,23 @@ def test_steps_on_stdin_or_stdout_always_run(project):
     assert project.cli("run", "p.yaml", stdin="two\n") == "two\n"
 
 
+def test_a_step_that_prints_and_writes_a_side_file_always_runs(project):
+    project.define("steps: [{run: phrases, input: in.txt, list-output: phrases.tsv}]")
+    assert project.run() == project.run() == {"phrases": "ran: it also writes to stdout or a device"}
+
+
+def test_a_step_needs_no_input_where_its_command_needs_none(project):
+    project.define(
+        """
+        steps:
+          - {run: tokenize, list-stopwords: true, output: stop.txt}
+          - {run: train-lm, input: in.txt, output: lm.npz}
+          - {run: generate, model: lm.npz, seed: 1, output: text.txt}
+        """
+    )
+    assert (len(project.ran()), project.ran()) == (3, [])
+
+
 def test_sweeps_run_only_their_new_values(project):
     project.define(SWEEP)
     assert project.ran("vectorize[norm=l2,n=1]") == ["vectorize[norm=l2,n=1]"]
