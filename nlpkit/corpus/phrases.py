@@ -18,11 +18,12 @@ from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.progress import count, log
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.spool import release
+from nlpkit.runtime.strings import Strings
 from nlpkit.runtime.workers import local_workers
 from nlpkit.text.options import TextOptions
 from nlpkit.text.rules import is_word
 from nlpkit.text.scan import Scan
-from nlpkit.text.tokenizer import GAP, tokenizer_for, without_gaps
+from nlpkit.text.tokenizer import GAP, tokenizer_for
 
 _BYTES_PER_PHRASE = 800
 _SCORES = re.compile(r"""([,;|])"?\d+"?\1[-\d.,e"]+$""")  # of a list that a spreadsheet saved as CSV
@@ -70,7 +71,10 @@ def _scan(text: TextOptions, lines: bytes) -> Scan:
 
 
 def _as_text(lines: Scan) -> bytes:
-    return lines.join(without_gaps(lines.words))
+    """`Scan.join` leaves out empty words, so the gaps are made empty."""
+    data, offsets = lines.words.data, lines.words.offsets
+    gaps = np.flatnonzero(data == ord(GAP))
+    return lines.join(Strings(np.delete(data, gaps), offsets - np.searchsorted(gaps, offsets)))
 
 
 def _word_total(corpus: Corpus) -> int:

@@ -25,7 +25,9 @@ class ReadOptions(Settings):
         None,
         "What one document is. [default: a line of text, a table's record, a whole page, PDF or Word file]",
     )
-    field: tuple[str, ...] = setting((), "A table's text column or JSON key. Repeats.", metavar="NAME|NUMBER")
+    field: tuple[str, ...] = setting(
+        (), "The text's column, JSON key or XML name. Repeats.", metavar="NAME|NUMBER"
+    )
     header: bool | None = setting(
         None, "Whether a table starts with column names, where that is not evident.", off="no-header"
     )

@@ -50,15 +50,15 @@ class Reader:
             if not start and format in ("pdf", "word", "excel"):
                 raise NlpkitError(f"{name} is empty.")
             chunks = chain([start], chunks)
-            if format in TABLES:
-                blocks = self._table_blocks(name, format, chunks, stream, tally)
+            if format in TABLES or (format == "xml" and self.options.field):
+                blocks = self._table_blocks(name, format, start, chunks, stream, tally)
                 whole_file = self.options.document == "file" and self.label_field is None
-                yield from (
-                    [_as_one_document((block.lines for block in blocks), name)] if whole_file else blocks
-                )
+                yield from [_as_one_document(map(Block.read, blocks), name)] if whole_file else blocks
             elif self.label_field is not None:
                 raise NlpkitError(f"{name} is not a table, so it has no column {self.label_field!r}.")
             elif format in _EXTRACTION_WEIGHTS:
+                if self.wants_table:
+                    tally.choices.append(f"Reading all the text of {format} files: they have no columns.")
                 yield WholeFile(name, format, joined(chunks, name), self)
             elif len(start) >= BLOCK_BYTES and self._splits_by_bytes(path, stream, start):
                 yield from self._byte_ranges(Path(path).absolute(), name, stream)
@@ -102,13 +102,15 @@ class Reader:
             start = end
 
     def _table_blocks(
-        self, name: str, format: str, chunks: Iterator[bytes], stream: BinaryIO, tally: Tally
+        self, name: str, format: str, start: bytes, chunks: Iterator[bytes], stream: BinaryIO, tally: Tally
     ) -> Iterator[Block]:
         from nlpkit.io.formats.columns import Table
+        from nlpkit.io.formats.html import declared_encoding
         from nlpkit.io.formats.tables import table_batches
 
         table = Table(name, self.options, self.label_field, tally)
-        blocks = chunks if format == "excel" else self.decode(name, chunks, tally)
+        declared = declared_encoding(start) if format == "xml" else None
+        blocks = chunks if format == "excel" else self.decode(name, chunks, tally, declared)
         for texts, labels in table_batches(table, format, blocks, partial(is_stalled, stream)):
             yield Block(encode_documents(texts), None if self.label_field is None else labels)
 
@@ -158,6 +160,7 @@ class WholeFile(Shard):
             return "\n\n".join(subtitles.subtitle_cues(text, self.name))
         if self.format == "xml":
             return xml.xml_text(text, self.name)
+        html.check_nesting(text, self.name)
         return html.main_text(text) if self.reader.options.main_content else html.visible_text(text)
 
 

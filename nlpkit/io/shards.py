@@ -67,10 +67,9 @@ class ByteRange(Shard):
         with self.path.open("rb") as file:
             file.seek(self.start - lead)
             chunks = [file.read(self.cost + lead)]
+            blocks = decode_lines(chunks, self.name, None, self.options.encoding_errors, tally)
             try:
-                return b"".join(decode_lines(chunks, self.name, None, self.options.encoding_errors, tally))[
-                    lead:
-                ]
+                return b"".join(blocks)[lead:]
             except LineError as error:
                 file.seek(0)
                 sizes = (min(BLOCK_BYTES, self.start - at) for at in range(0, self.start, BLOCK_BYTES))

@@ -197,10 +197,8 @@ def list_files(path: str, exclude: Iterable[str] = ()) -> list[str]:
                 continue
             if entry.is_dir():
                 yield from walk(entry.path, real, ancestors | {real})
-            elif (
-                entry.is_file() or not Path(real).exists()
-            ):  # a FIFO would wait forever; a dead link is named
-                yield entry.path
+            elif entry.is_file() or not Path(real).exists():
+                yield entry.path  # a FIFO would wait forever; a dead link gets its error
 
     root = os.path.realpath(path)
     return list(walk(path, root, frozenset([root])))

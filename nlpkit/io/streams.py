@@ -120,10 +120,9 @@ def decode_lines(
         mended = block if errors == "strict" else _mended(block, errors, tally or Tally())
         return _checked(mended, name, lines_before)
 
+    handler = "strict" if errors == "strict" else _MARKING
     try:
-        for text in webencodings.iter_decode(chunks, fallback, "strict" if errors == "strict" else _MARKING)[
-            0
-        ]:
+        for text in webencodings.iter_decode(chunks, fallback, handler)[0]:
             data = text.encode(errors="surrogatepass")
             if end := data.rfind(b"\n") + 1:
                 block = b"".join([unfinished, memoryview(data)[:end]])
@@ -134,14 +133,15 @@ def decode_lines(
             if len(unfinished) > MAX_LINE_BYTES:
                 raise LineError(name, lines_before + 1, "the line is longer than the limit of 1 GB.")
     except UnicodeDecodeError as error:
-        line = lines_before + error.object[: error.start].decode(encoding or error.encoding, "replace").count(
-            "\n"
-        )
+        codec = str(encoding) if error.encoding == "charmap" else error.encoding  # a mark outranks `encoding`
+        line = lines_before + error.object[: error.start].decode(codec, "replace").count("\n")
         problem = (
-            f"byte 0x{error.object[error.start]:02x} is not valid {encoding or error.encoding}. "
+            f"byte 0x{error.object[error.start]:02x} is not valid {codec}. "
             "Give the file's encoding with --encoding, such as cp1252, or add --encoding-errors replace."
         )
         raise LineError(name, line + 1, problem) from error
+    except UnicodeError as error:
+        raise NlpkitError(f"{name}: {error}. Name the byte order, as in --encoding utf-16-le.") from error
     if lines_before == 0 and b"\r" in unfinished.rstrip():
         raise carriage_return_error(name)
     if unfinished:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.settings import Settings, setting
+from nlpkit.text.languages import language_code
 from nlpkit.text.patterns import MASK
 
 Action = Literal["keep", "remove", "mask"]
@@ -20,6 +21,9 @@ class CleanOptions(Settings):
     handles: Action = setting("keep", "Names such as @ada; the mask is <HANDLE>.")
     emoji: Action = setting("keep", "Emoji; the mask is <EMOJI>.")
     lowercase: bool = setting(False, "Lower-case the text.", off="keep-case")
+    lang: str | None = setting(
+        None, "Language code for --lowercase: in tr and az, I becomes ı.", parse=language_code, metavar="CODE"
+    )
     drop_punct: bool = setting(False, "Drop punctuation, except in don't and 3.14.", off="keep-punct")
     strip_accents: bool = setting(False, "Strip accents from Latin and Greek letters.")
     nfkc: bool = setting(False, "Fold look-alike forms, such as full-width letters and ², by NFKC.")

@@ -14,6 +14,7 @@ import regex
 
 from nlpkit.text import markup, patterns, repair
 from nlpkit.text.clean_options import Action, CleanOptions
+from nlpkit.text.languages import lower_case
 
 if TYPE_CHECKING:
     from nlpkit.runtime.strings import Strings
@@ -103,14 +104,13 @@ class Cleaner:
         return Triage(self.options)
 
 
-def _settle(rules: Sequence[Rule], text: str) -> str:
+def _settle(rules: list[Rule], text: str) -> str:
     """Apply the rules until nothing changes, so that cleaning twice equals cleaning once."""
-    resting = 0
-    for step in range(_MAX_ROUNDS * len(rules)):
-        changed = rules[step % len(rules)](text)
-        resting = resting + 1 if changed == text else 0
-        text = changed
-        if resting == len(rules):
+    resting, total = 0, len(rules)
+    for rule in rules * _MAX_ROUNDS:
+        if (changed := rule(text)) != text:
+            text, resting = changed, 0
+        elif (resting := resting + 1) == total:
             break
     return text
 
@@ -148,7 +148,8 @@ def _word_rules(options: CleanOptions) -> list[Rule]:
     if options.drop_punct:
         rules.append(_substitution(_PUNCTUATION, " ", kept_whole))
     if options.lowercase:
-        rules.append(partial(_lowercase, regex.compile(f"({patterns.MASK})")))
+        masks = regex.compile(f"({patterns.MASK})")
+        rules.append(partial(_between, masks, partial(lower_case, lang=options.lang)))
     return rules
 
 
@@ -170,15 +171,12 @@ def _between(spared: regex.Pattern[str], rule: Rule, text: str) -> str:
     return "".join(parts)
 
 
-def _lowercase(masks: regex.Pattern[str], text: str) -> str:
-    return _between(masks, lambda part: part.replace("İ", "i").lower(), text)
-
-
 def _near_urls(rule: Rule, text: str) -> str:
     """Spare the slow pattern all the words that cannot be addresses."""
     if not _may_hold_url(text):
         return text
-    return " ".join([rule(word) if "/" in word or "." in word else word for word in text.split(" ")])
+    words = text.split(" ")
+    return " ".join([rule(each) if "/" in each or "w." in each or "W." in each else each for each in words])
 
 
 def _may_hold_url(text: str) -> bool:

@@ -63,7 +63,7 @@ _UNINFLECTED = word_set("""
     skilled qualified limited complicated surprised delighted crowded relaxed united married experienced
     detailed sophisticated talented beloved armed bored regards troops goods thanks news series species
     clothes trousers headquarters surroundings us its his hers ours yours theirs as weed pudding plumbing
-    statistics number stranger owner offer matter latter
+    statistics number stranger owner offer matter latter wicked naked rugged ragged wretched wales
 """)
 
 # An ending, and what may stand in its place in the lemma.

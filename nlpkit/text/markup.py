@@ -17,6 +17,7 @@ GUARD = "\0"
 _UNMISTAKABLE = re.compile(
     "html|head|body|div|span|p|br|hr|wbr|h[1-6]|[uod]l|li|d[td]|table|t[rdh]|tbody|thead|tfoot|blockquote|pre"
     "|[biu]|em|strong|su[bp]|small|big|tt|font|center|img|nav|article|aside|footer|figure|figcaption|nowiki"
+    "|o:p"
 )
 _FLAGS = (
     "allowfullscreen|async|autofocus|autoplay|checked|controls|crossorigin|defer|disabled|download|hidden"
@@ -25,7 +26,9 @@ _FLAGS = (
 # Nothing reads past the start of the next tag, which keeps the time linear.
 _VALUE = r"""(?:"(?:[^"<]|<(?![A-Za-z]))*+"|'(?:[^'<]|<(?![A-Za-z]))*+'|[^\s"'<>]++)"""
 _NAME = r"[A-Za-z][A-Za-z0-9]*+(?:[:_-][A-Za-z0-9]++)*+"
-_ATTRIBUTES = rf"""(?:(?:\s++|(?<=["']))(?:[A-Za-z_:@][\w:.-]*+\s*+=\s*+{_VALUE}|(?:{_FLAGS})\b))*+"""
+# Any bare word may follow a quoted value; elsewhere it must be a known flag, or the tag is prose.
+_ATTRIBUTE = rf"""[A-Za-z_:@][\w:.-]*+\s*+=\s*+{_VALUE}|(?:{_FLAGS})\b|(?<=["']\s)[a-z]++"""
+_ATTRIBUTES = rf"""(?:(?:\s++|(?<=["']))(?:{_ATTRIBUTE}))*+"""
 _TAG = re.compile(rf"<(?P<closing>/?)(?P<name>{_NAME})(?P<attributes>{_ATTRIBUTES})\s*+(?P<empty>/?)>")
 _CLOSING_TAG = re.compile(rf"</({_NAME})\s*+>")
 _KNOWN_ATTRIBUTE = re.compile(
@@ -44,7 +47,7 @@ _ENTITY = re.compile(r"&((?:amp;)*)(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z]
 def strip_tags(text: str) -> str:
     if "<" not in text or ">" not in text:
         return text
-    text = _UNSEEN.sub(" ", _CDATA.sub(r"\1", text))
+    text = _UNSEEN.sub(" ", _CDATA.sub(r"\1", text) if "]]>" in text else text)
     return _TAG.sub(partial(_replace_tag, set(_CLOSING_TAG.findall(text))), text)
 
 

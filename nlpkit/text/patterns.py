@@ -9,7 +9,7 @@ _WORD = rf"[^\W{UNSPACED}]"
 
 _URL_START = (
     r"(?i:https?|s?ftps?|wss?|file|git|ssh|s3)://"
-    rf"|(?<!{_WORD}|[@.-])(?:(?:[wW]ww|WWW)\.(?=\w)"
+    rf"|(?<!{_WORD}|@|{_WORD}[.-])(?:(?:[wW]ww|WWW)\.(?=\w)"
     r"|(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,4}(?:com|org|net|edu|gov|io|ly|co|be|gl|me|tv)/(?=\w))"
 )
 _URL_PART = rf"(?:{_WORD}|[-/#%&=+~@$])"
@@ -19,13 +19,15 @@ _URL_BRACKETS = (
 )
 # Punctuation belongs to the address only if more of the address follows it.
 _URL_REST = rf"(?:{_URL_PUNCTUATION}{{0,3}}+{_URL_PART}++|{_URL_BRACKETS})++"
-URL = rf"(?<![A-Za-z0-9])(?=[A-Za-z0-9-]{{1,63}}+[:.])(?:{_URL_START}){_URL_REST}"
+# A host's name holds no comma or the like, so in "http://a.org,then" the word stays.
+_BARE_HOST = r"(?<=://|[wW]\.)[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++(?=[,;!'*|])"
+URL = rf"(?<![A-Za-z0-9])(?=[A-Za-z0-9-]{{1,63}}+[:.])(?:{_URL_START})(?:{_BARE_HOST}|{_URL_REST})"
 
 EMAIL = (
     rf"(?<!{_WORD})(?:mailto:)?{_WORD}(?:{_WORD}|[.+%'-]){{0,63}}+"
     rf"@(?:(?:{_WORD}|-){{1,63}}+\.){{1,8}}[^\W\d_{UNSPACED}]{{2,24}}+"
 )
-HANDLE = rf"(?<!{_WORD}|@)@{_WORD}++(?:\.[a-z0-9_]++)*+(?:@[\w-]++(?:\.[\w-]++)++)?"
+HANDLE = rf"(?<!{_WORD}|@)@{_WORD}++(?:\.[a-z0-9_]++)*+(?:@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++)?"
 
 # Digits inside a word, as in "html5" or "3rd", are part of the word.
 NUMBER = rf"\d(?<!{_WORD}\d|\d[.,:٫٬]\d)\d*+(?:[.,:٫٬]\d++)*+(?!{_WORD})"

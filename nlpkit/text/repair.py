@@ -18,6 +18,8 @@ MOJIBAKE_FOLLOWERS = f"[{_high_half(0x80, 0xC0, 'latin-1', 'cp1252', 'cp1251')}�
 # These are signs of it on their own: Windows quotes read as Latin-1, and leads whose follower became a space.
 MOJIBAKE_SIGNS = r"[\x80-\x84\x86-\x9fÂÃ]"
 _MOJIBAKE = re.compile(f"{MOJIBAKE_SIGNS}|{MOJIBAKE_LEADS}{MOJIBAKE_FOLLOWERS}")
+# ftfy is slow, and judges its input as a whole, so a long document goes to it in parts.
+_PASSAGE = re.compile(r".{1,4000}+.*?(?:\Z|(?<=[!-~]) (?=[!-~]))", re.S)
 
 # Joiners and variation selectors are spelling, and stay.
 INVISIBLE = (
@@ -47,7 +49,9 @@ def fix_mojibake(text: str) -> str:
         return text
     import ftfy
 
-    return ftfy.fix_encoding(text)
+    return _PASSAGE.sub(
+        lambda part: ftfy.fix_encoding(part[0]) if _MOJIBAKE.search(part[0]) else part[0], text
+    )
 
 
 def drop_invisible(text: str) -> str:

@@ -13,7 +13,7 @@ from itertools import accumulate, chain, pairwise
 import regex
 
 from nlpkit.text import lexicon
-from nlpkit.text.languages import DEFAULT_LANGUAGE, lower_case
+from nlpkit.text.languages import DEFAULT_LANGUAGE, SEGMENTED_LANGUAGES, lower_case
 from nlpkit.text.patterns import EMAIL, EMOJI, HANDLE, MASK, URL
 from nlpkit.text.segmenters import segmenter_for
 
@@ -32,19 +32,19 @@ _ADDRESS = "|".join([URL, EMAIL, HANDLE, MASK.replace("A-Z", "a-z")])
 _SPECIAL = "|".join(
     [
         rf"(?<!\w)#{LETTER}[{_ALNUM}{ATTACHED}_]*",  # hashtags
-        r"(?<!\w)(?:c\+\+|[cf]#|w/|us\$)(?!\w)",
+        r"(?<!\w)(?:(?:c\+\+|[cf]#|w/|['’]em)(?!\w)|us\$)",
         r"(?<![\w.+)\]'\"”’])[.+]\d++(?![\w.,])",  # .5, +44
-        rf"['’`´](?:{'|'.join(sorted(lexicon.CLITICS))})(?![\w'’])",
+        rf"(?:['’`´]|(?<!\W)‘)(?:{'|'.join(sorted(lexicon.CLITICS))})(?![\w'’])",
     ]
 )
-_JOINT = r"\.?[-‐‑/]|[.,:'’&*@·׳״٫٬]|\.?_+['’]?"
-_EMOTICON = r"(?:[:;=]-?[()]|[:;]-?[dp]|\^_+\^|<3)(?!\w)"
+_JOINT = r"\.?[-‐‑/]|[.,:'’‘&*@·׳״٫٬]|\.?_+['’]?"
+_EMOTICON = r"(?:[:;=]['-]?[()]|:-/|[:;]-?[dp]|\^_+\^|<3)(?!\w)"
 _REPEATED = r"(?P<sign>[-–—_=*+~<>#/\\|^`'’‘$])(?P=sign)++"
 _MAY_HOLD_ADDRESS = re.compile(r"[@/<]|www\.")
 _MAY_HOLD_EMOJI = re.compile(r"[©®\u200d\u203c-\u3040\u3297\u3299\ufe0f\U0001f000-\U0001ffff]")
 
 
-_COMPOUND = rf"{_RUN}(?:(?:{_JOINT}){_RUN})*+(?:\.(?!\.))?"
+_COMPOUND = rf"{_RUN}(?:(?:{_JOINT}){_RUN})*+(?:\.(?!\.|{ATTACHED}))?"
 _UNSPACED_RUN = rf"{UNSPACED}[{UNSPACED}{ATTACHED}]*"
 _PUNCTUATION = rf"(?:{_EMOTICON}|[.!?…]+|{_REPEATED}|(?s:.)){ATTACHED}*"
 
@@ -52,10 +52,9 @@ _PUNCTUATION = rf"(?:{_EMOTICON}|[.!?…]+|{_REPEATED}|(?s:.)){ATTACHED}*"
 @cache
 def _chunk_pattern(addresses: bool, emoji: bool) -> regex.Pattern[str]:
     """Addresses and emoji are slow to compile and to try, so they are left out where there can be none."""
-    whole = "|".join([_ADDRESS] * addresses + [rf"{EMOJI}{ATTACHED}*"] * emoji + [_SPECIAL])
-    return regex.compile(
-        rf"{whole}|(?P<compound>{_COMPOUND})|(?P<unspaced>{_UNSPACED_RUN})|{_SPACE}+|{_PUNCTUATION}", regex.V1
-    )
+    whole = "|".join([_ADDRESS] * addresses + [EMOJI] * emoji + [_SPECIAL])
+    words = rf"(?P<compound>{_COMPOUND})|(?P<unspaced>{_UNSPACED_RUN})"
+    return regex.compile(rf"(?:{whole}){ATTACHED}*|{words}|{_SPACE}+|{_PUNCTUATION}", regex.V1)
 
 
 _INITIALS = regex.compile(r"\p{LC}(?:\.\p{LC})+\.?|(?!i)\p{LC}\.")
@@ -71,7 +70,7 @@ _SEPARATOR = re.compile(r"(/|(?<!\d)[,:]|[,:](?!\d))")
 _BEFORE_LAST_PART = re.compile(r"[-_/]|^[\d:]+(?=.\..)")
 _HYPHEN = re.compile(r"([-‐‑])")
 _PERIOD = re.compile(r"((?<!\d)\.|\.(?!\d))")
-_APOSTROPHE = re.compile(r"['’]")
+_APOSTROPHE = re.compile(r"['’‘]")
 _QUANTITY = re.compile(r"(\d[\d.,:]*+)(.+)")
 _LETTERS = regex.compile(rf"(?:\p{{L}}{ATTACHED}*+[-'’]?)++")
 _WORD_LIKE = regex.compile(rf"[\p{{L}}\p{{N}}]|{EMOJI}")
@@ -101,8 +100,12 @@ class WordRules:
     def __init__(self, lang: str | None = None, abbreviations: Iterable[str] = ()) -> None:
         language = lang or DEFAULT_LANGUAGE
         self._english = language == "en"
+        self._fused = (lexicon.FUSED if self._english else {}) | (
+            lexicon.FUSED_IF_ENGLISH if lang == "en" else {}
+        )
         self._elisions = lexicon.ELISIONS.get(language, frozenset())
         self._segment = segmenter_for(lang)
+        self.has_segmenter = lang in SEGMENTED_LANGUAGES
         short = chain(lexicon.ABBREVIATIONS.get(language, "").split(), abbreviations)
         self._whole_words = lexicon.WHOLE_WORDS | {lower_case(each, None).rstrip(".") + "." for each in short}
         self._split_part = lru_cache(1 << 16)(self._split_folded)
@@ -112,7 +115,7 @@ class WordRules:
         entries = [*self._whole_words, *self._elisions, *lexicon.UNITS, *lexicon.DOTTED_ENDINGS]
         entries += [_ADDRESS, _SPECIAL, "http sftp ftps sftps ftp ws"]
         if self._english:
-            entries += [*lexicon.PREFIXES, *lexicon.SUFFIXES, *lexicon.FUSED]
+            entries += [*lexicon.PREFIXES, *lexicon.SUFFIXES, *self._fused]
             entries += [verb + "n" for verb in lexicon.NEGATED]
         return set(regex.findall(r"[\p{L}\p{M}]{2,}", " ".join(entries)))
 
@@ -149,7 +152,7 @@ class WordRules:
     def _split_compound(self, word: str) -> list[str]:
         """Cut at the loosest of the marks between runs of letters and digits. The parts come back here."""
         if word.isalpha():
-            cut = lexicon.FUSED.get(word) if self._english else None
+            cut = self._fused.get(word)
             return [word[:cut], word[cut:]] if cut else [word]
         if self._is_whole(word):
             return [word]

@@ -27,29 +27,12 @@ _CANDIDATE = re.compile(
 )
 _NEXT_WORD = re.compile(r"""\s*+([(\["'“‘«„¿¡_*]{0,4}+)(\w{1,30}|\S?)(\.?)""")
 _SAID = re.compile(r"\s+\w{1,30}\s(?:said|says|asked|cried|replied|shouted|exclaimed|whispered)\b")
-_DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]{1,2}")
+_DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+(?:[^\W\d]{1,2}|Phil|Mus|Eng|Litt)")
 _LIST_LABEL = re.compile(r"^\W{0,4}(?:\d\d?|[IVX]{1,5}|[a-zA-Z])\Z|\D:\s\d\Z")
 _WORD_BEFORE = re.compile(r"[\w.'’]*")  # matched against the text reversed
 _LONGEST_WORD = 24
 # These write ordinal numbers with a period: "am 5. Mai".
-_ORDINAL_PERIOD = (
-    "de",
-    "cs",
-    "da",
-    "et",
-    "fi",
-    "hr",
-    "hu",
-    "is",
-    "lv",
-    "nb",
-    "nn",
-    "no",
-    "sk",
-    "sl",
-    "sr",
-    "tr",
-)
+_ORDINAL_PERIOD = lexicon.word_set("de cs da et fi hr hu is lv nb nn no sk sl sr tr")
 
 
 class SentenceRules:
@@ -83,7 +66,8 @@ class SentenceRules:
             elif kind == "soft":
                 following = _next_word(text, end)[1]
                 is_header = text[end - 1] == ">" and not following.islower()
-                if not (is_header or following.istitle() or following.startswith("http")):
+                has_capital = following.istitle() and following.lower() not in lexicon.CALENDAR_WORDS
+                if not (is_header or has_capital or following.startswith("http")):
                     continue
             elif kind != "blank" and not self._stop_ends_sentence(text, start, candidate):
                 continue
@@ -115,7 +99,7 @@ class SentenceRules:
     def _period_ends_sentence(self, word: str, following: str, is_starter: bool) -> bool:
         lowered = word.lower()
         if lowered in self._never_last:
-            return False
+            return is_starter and lowered in lexicon.STREETS and self._language == "en"
         is_initial = len(word) == 1 and word != word.swapcase()
         if is_initial or lowered in self._abbreviations or ("." in word and _DOTTED.fullmatch(word)):
             return is_starter or (word == "I" and following[:1].isupper() and self._language == "en")
@@ -124,8 +108,9 @@ class SentenceRules:
         if word.isdigit() and len(word) <= 2 and self._language in _ORDINAL_PERIOD:
             return False
         if following.islower():
-            # Informal text has no capitals, but a short unknown word may be an abbreviation.
-            return self._language == "en" and (len(word) > 3 or not word or lowered in lexicon.SHORT_WORDS)
+            # Informal text has no capitals, but a short word may be an abbreviation: "Boston, Mass. and".
+            is_short = 0 < len(word) <= (4 if word.istitle() else 3) and lowered not in lexicon.SHORT_WORDS
+            return self._language == "en" and not is_short
         return True
 
 

@@ -2,6 +2,7 @@
 
 The rules treat all digits alike, and all runs of letters that they do not name. So "(Plato's," and
 "(Kant's," share the shape "(xx's,", and a million distinct pieces have some thousands of shapes.
+Codes such as "9f3a07c2" and the paths of URLs are blanked first, or each would be a shape of its own.
 Kernels make the shapes, and copy each shape's cuts back to its pieces.
 """
 
@@ -14,13 +15,16 @@ import regex
 from nlpkit.runtime.jit import helper, kernel
 from nlpkit.runtime.strings import NEWLINE, Strings, StringTable, as_bytes, copy_bytes
 from nlpkit.text.rules import ATTACHED, LETTER, WordRules
-from nlpkit.text.scan import SPACE, Memo
+from nlpkit.text.scan import SPACE, Memo, scan
 
 # What a character means for a shape.
-_OTHER, _LETTER, _MARK, _ADDRESS, _IRREGULAR = range(5)
+_OTHER, _LETTER, _MARK, _ADDRESS, _IRREGULAR, _IDEOGRAPH = range(6)
 # Each byte of a shape gets a mark: it Begins a token, is Inside one, or is Dropped.
 _BEGIN, _DROP = b"BD"
-_STAND_IN, _ZERO, _NINE, _PERIOD, _W = b"x09.w"
+_STAND_IN, _ZERO, _NINE, _PERIOD, _SLASH, _A, _W, _Z = b"x09./awz"
+_HTTP, _HTTPS = tuple(b"http://"), tuple(b"https://")
+_URL_MARKS = tuple(b"-_/=&%#+~")
+_CODE_LENGTH = 6  # the least that has room for the blanked form
 _MAX_CHARACTERS = 24  # the patterns for addresses and masks count up to limits from here on
 
 
@@ -31,6 +35,7 @@ def _character_kinds() -> np.ndarray:
     kinds = np.full(1 << 16, _OTHER, np.uint8)
     # İ and the kelvin sign have ASCII letters as their lower case.
     patterns = {_LETTER: LETTER, _MARK: rf"[{ATTACHED}&&\p{{M}}]", _ADDRESS: "[@/<]", _IRREGULAR: "[İ\u212a]"}
+    patterns[_IDEOGRAPH] = "[ぁ-ゖァ-ヺー一-龥]"
     for kind, pattern in patterns.items():
         for match in regex.finditer(pattern + "+", characters, flags=regex.V1):
             kinds[match.start() : match.end()] = kind
@@ -42,6 +47,7 @@ class ShapeCutter:
 
     def __init__(self, rules: WordRules, kept_part: Callable[[str], str]) -> None:
         self._rules = rules
+        self._splits_ideographs = not rules.has_segmenter
         self._kept_part = kept_part
         self._mark = lru_cache(1 << 16)(self._mark_token)
         self._marks_of = Memo(self._mark_shapes, limit=300_000)
@@ -52,12 +58,19 @@ class ShapeCutter:
 
     def __call__(self, pieces: Strings) -> bytes:
         """A line for each piece: its tokens, joined by spaces."""
+        # Unspaced clauses seldom repeat, but their characters do.
+        if self._splits_ideographs and _is_rich_in_ideographs(pieces.data):
+            parts = scan(_space_ideographs(as_bytes(pieces.data), _character_kinds()))
+            return parts.join(Strings.from_lines(self._cut(parts.words)))
+        return self._cut(pieces)
+
+    def _cut(self, pieces: Strings) -> bytes:
         size = len(pieces.data)
         folded = np.frombuffer(bytearray(pieces.data.data).lower(), np.uint8)
         starts, ends = np.empty((2, size // 2), np.int64)
         runs = _find_runs(folded, pieces.offsets, _character_kinds(), starts, ends)
         hidden = self._known.number_spans(folded, starts[:runs], ends[:runs], add=False) < 0
-        shapes, widths = np.empty((2, size), np.uint8)
+        shapes, widths = np.empty(size, np.uint8), np.empty(size, np.int32)
         length = _write_shapes(folded, starts[:runs][hidden], ends[:runs][hidden], shapes, widths)
         marks = self._marks_of(Strings.from_lines(shapes[:length]))
         lines = np.empty(2 * size, np.uint8)
@@ -70,6 +83,10 @@ class ShapeCutter:
     def _mark_token(self, token: str) -> str:
         kept = len(self._kept_part(token).encode())
         return ("B" + "I" * (kept - 1) if kept else "").ljust(len(token.encode()), "D")
+
+
+def _is_rich_in_ideographs(text: np.ndarray) -> bool:
+    return 10 * np.count_nonzero((text >= 0xE3) & (text <= 0xE9)) > len(text)
 
 
 @helper
@@ -86,19 +103,103 @@ def _read_character(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, 
 
 
 @kernel
+def _space_ideographs(text: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """With no segmenter, the rules always cut between two Han or kana characters."""
+    spaced = np.empty(len(text) + len(text) // 3, np.uint8)
+    at = size = 0
+    follows_ideograph = False
+    while at < len(text):
+        kind, length = _read_character(text, at, kinds)
+        spaced[size] = SPACE
+        size += follows_ideograph and kind == _IDEOGRAPH
+        copy_bytes(text, at, length, spaced, size)
+        at, size, follows_ideograph = at + length, size + length, kind == _IDEOGRAPH
+    return spaced[:size]
+
+
+@helper
+def _is_digit(byte: int) -> bool:
+    return _ZERO <= byte <= _NINE
+
+
+@helper
+def _is_alphanumeric(byte: int) -> bool:
+    return _A <= byte <= _Z or _is_digit(byte)
+
+
+@helper
+def _after_prefix(text: np.ndarray, start: int, prefix: tuple[int, ...]) -> int:
+    """Where the prefix ends, or 0 if the piece lacks it."""
+    for i in range(len(prefix)):
+        if text[start + i] != prefix[i]:
+            return 0
+    return start + len(prefix)
+
+
+@helper
+def _blank_url_path(text: np.ndarray, start: int) -> int:
+    """Turn what is surely the path of a leading URL into a run of letters. Returns the bytes so spared."""
+    at = _after_prefix(text, start, _HTTP) + _after_prefix(text, start, _HTTPS)
+    while at and (_is_alphanumeric(text[at]) or (text[at] == _PERIOD and _is_alphanumeric(text[at + 1]))):
+        at += 1
+    if not at or text[at] != _SLASH or not _is_alphanumeric(text[at - 1]):
+        return 0
+    at += 1
+    while _is_alphanumeric(text[at]) or text[at] in _URL_MARKS:
+        text[at] = _STAND_IN
+        at += 1
+    return at - start
+
+
+@helper
+def _blank_numbers(text: np.ndarray, start: int, end: int) -> None:
+    """Turn digits into zeros. Of a code, in which letters and digits alternate, only the ends matter."""
+    first, changes = start, 0
+    for at in range(start, end):
+        if _is_alphanumeric(text[at]):
+            text[at] = _ZERO if _is_digit(text[at]) else text[at]
+            changes += at > first and (text[at] == _ZERO) != (text[at - 1] == _ZERO)
+            continue
+        if changes > 1 and at - first >= _CODE_LENGTH:
+            for i in range(first, at):
+                is_end = i == first or i == at - 1
+                text[i] = _ZERO if i == first + 2 or (is_end and text[i] == _ZERO) else _STAND_IN
+        first, changes = at + 1, 0
+
+
+@helper
+def _is_hideable(text: np.ndarray, start: int, end: int, kinds: np.ndarray) -> bool:
+    """Blank what the rules cannot tell apart in a piece, and say whether its runs may be hidden.
+
+    Addresses are in part ASCII only, name some digits and count their characters. So they keep their
+    digits, and get a shape only if they are short and ASCII.
+    """
+    at = start
+    is_address, is_ascii = False, True
+    while at < end:
+        kind, length = _read_character(text, at, kinds)
+        if kind == _IRREGULAR:
+            return False
+        ends_www = text[at] == _PERIOD and at >= start + 3 and text[at - 1] == _W and text[at - 2] == _W
+        is_address |= kind == _ADDRESS or ends_www
+        is_ascii &= length == 1
+        at += length
+    if is_address:
+        return is_ascii and end - start - _blank_url_path(text, start) <= _MAX_CHARACTERS + 1
+    _blank_numbers(text, start, end)
+    return True
+
+
+@kernel
 def _find_runs(
     text: np.ndarray, offsets: np.ndarray, kinds: np.ndarray, starts: np.ndarray, ends: np.ndarray
 ) -> int:
-    """Find the runs of two or more letters that a shape may hide, and turn digits into zeros.
-
-    Addresses are in part ASCII only, and name some digits, so there only ASCII pieces get a shape,
-    and keep their digits.
-    """
+    """Find the runs of two or more letters that a shape may hide."""
     runs = 0
     for piece in range(len(offsets) - 1):
-        first_run, at = runs, offsets[piece]
-        characters = letters = start = 0
-        is_address = is_irregular = False
+        at, letters, start = offsets[piece], 0, 0
+        if not _is_hideable(text, at, offsets[piece + 1], kinds):
+            continue
         while at < offsets[piece + 1]:
             kind, length = _read_character(text, at, kinds)
             if kind == _LETTER or (kind == _MARK and letters):
@@ -108,18 +209,8 @@ def _find_runs(
                 if letters > 1:
                     starts[runs], ends[runs] = start, at
                     runs += 1
-                ends_www = letters == 3 and text[at] == _PERIOD and text[at - 1] == _W
-                is_address |= kind == _ADDRESS or ends_www
                 letters = 0
-                is_irregular |= kind == _IRREGULAR
-            characters += 1
             at += length
-        is_ascii = characters == at - offsets[piece]
-        if is_irregular or characters > _MAX_CHARACTERS + 1 or (is_address and not is_ascii):
-            runs = first_run
-        elif not is_address:
-            for i in range(offsets[piece], at):
-                text[i] = _ZERO if _ZERO <= text[i] <= _NINE else text[i]
     return runs
 
 

@@ -1,21 +1,24 @@
-"""The one tokenizer: the compiled scan, with the rules applied once to each distinct piece."""
+"""The one tokenizer. `spans` is its plain definition, and `bulk` gives the same for large blocks."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
-import numpy as np
 import regex
 
 from nlpkit.runtime.progress import log
-from nlpkit.runtime.strings import Strings
 from nlpkit.text.languages import SEGMENTED_LANGUAGES, lower_case
 from nlpkit.text.options import Span, TextOptions
 from nlpkit.text.rules import UNSPACED, WordRules, is_word
-from nlpkit.text.scan import Memo, Scan, scan
-from nlpkit.text.shapes import ShapeCutter
 from nlpkit.text.word_forms import WordForms
 
-GAP = "\0"  # the reader refuses this character, so no text holds it
+if TYPE_CHECKING:
+    from nlpkit.text.bulk import BulkTokenizer
+    from nlpkit.text.scan import Scan
+
+GAP = "\0"  # stands for a dropped token; the reader refuses this character, so no text holds it
+SMALL_BYTES = 30_000  # less than this is tokenized sooner than the compiled code loads
 _PIECE = re.compile(r"[^ \t-\r]+")
 _UNSPACED = regex.compile(UNSPACED, regex.V1)
 _SAMPLE_BYTES = 600
@@ -29,33 +32,29 @@ class Tokenizer:
         self._rules = WordRules(options.lang, options.abbreviations or ())
         self._word_forms = WordForms(options, self._rules) if options.word_changes() else None
         self._spans_of = lru_cache(1 << 17)(self._piece_spans)
-        self._tokens_of = Memo(self._tokenize_pieces)
-        self._forms_of = Memo(self._final_forms)
         self._may_advise = options.lang not in SEGMENTED_LANGUAGES and not options.tokenized
 
-    def scan(self, lines: bytes) -> Scan:
+    def scan(self, lines: bytes) -> "Scan":
         """Each line's tokens, as numbers."""
         self._advise_segmenter(lines)
-        pieces = scan(lines)
-        if self.options.tokenized:
-            return pieces
-        return pieces.substitute(scan(self._tokens_of(pieces.words).data))
+        return self._bulk.scan(lines)
 
-    def scan_with_gaps(self, lines: bytes) -> Scan:
+    def scan_with_gaps(self, lines: bytes) -> "Scan":
         """Like `scan`, but the word `GAP` stands for each token that the options drop."""
         if not (self.options.drop_punct or self.options.remove_stopwords or self.options.stopwords):
             return self.scan(lines)
-        uncut = TextOptions(lang=self.options.lang, abbreviations=self.options.abbreviations)
-        every_token = tokenizer_for(uncut).scan(lines)
-        finished = self._tokens_of(every_token.words)
-        blanks = finished.offsets[:-1][np.diff(finished.offsets) == 1]
-        return every_token.substitute(scan(np.insert(finished.data, blanks, ord(GAP))))
+        return self._bulk.finish_with_gaps(self._as_written.scan(lines), GAP)
 
     def text(self, lines: bytes) -> bytes:
         """Each line's tokens, joined by spaces."""
         self._advise_segmenter(lines)
-        pieces = scan(lines)
-        return pieces.join(None if self.options.tokenized else self._tokens_of(pieces.words))
+        if len(lines) >= SMALL_BYTES:
+            return self._bulk.text(lines)
+        return "\n".join([" ".join(self.tokens(line)) for line in lines.decode().split("\n")]).encode()
+
+    def json_spans(self, lines: bytes) -> Iterator[tuple[bytes, bytes]]:
+        """For each line, the items of two JSON arrays: its tokens, and their starts and ends."""
+        return self._bulk.json_spans(lines, self._as_written.scan(lines))
 
     def tokens(self, text: str) -> list[str]:
         """The tokens of one short text, such as a query."""
@@ -90,22 +89,18 @@ class Tokenizer:
         return "" if not is_word(token) else token[0] if token[1:] == "." else token
 
     @cached_property
-    def _cut(self) -> ShapeCutter:
-        return ShapeCutter(self._rules, self._kept_part)
+    def _bulk(self) -> "BulkTokenizer":
+        from nlpkit.text.bulk import BulkTokenizer
 
-    def _tokenize_pieces(self, pieces: Strings) -> Strings:
-        """For each piece of text between spaces, its finished tokens joined by spaces."""
-        lines = self._cut(pieces)
-        if self.options.lowercase:
-            lines = lower_case(lines.decode(), self.options.lang).encode()
-        if self._word_forms is not None:
-            tokens = scan(lines)
-            lines = tokens.join(self._forms_of(tokens.words))
-        return Strings.from_lines(lines)
+        return BulkTokenizer(self.options, self._rules, self._kept_part, self._word_forms)
 
-    def _final_forms(self, tokens: Strings) -> Strings:
-        assert self._word_forms is not None
-        return Strings.from_list(self._word_forms(tokens.tolist()))
+    @property
+    def _as_written(self) -> "Tokenizer":
+        """The tokenizer that cuts alike, but drops and changes nothing."""
+        options = self.options
+        return tokenizer_for(
+            TextOptions(lang=options.lang, abbreviations=options.abbreviations, tokenized=options.tokenized)
+        )
 
     def _advise_segmenter(self, lines: bytes) -> None:
         if not self._may_advise:
@@ -119,17 +114,7 @@ class Tokenizer:
             )
 
 
-def without_gaps(words: Strings) -> Strings:
-    """The words with `GAP` made empty, which `Scan.join` leaves out."""
-    gaps = np.flatnonzero(words.data == ord(GAP))
-    return Strings(np.delete(words.data, gaps), words.offsets - np.searchsorted(gaps, words.offsets))
-
-
 @lru_cache(maxsize=4)
 def tokenizer_for(options: TextOptions) -> Tokenizer:
     """This process's tokenizer for the options, so that its shards share what it has learnt."""
     return Tokenizer(options)
-
-
-def tokenize_lines(options: TextOptions, lines: bytes) -> bytes:
-    return tokenizer_for(options).text(lines)

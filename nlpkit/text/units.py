@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.languages import SEGMENTED_LANGUAGES, lower_case
 from nlpkit.text.options import Span, TextOptions, UnitOptions
+from nlpkit.text.tokenizer import SMALL_BYTES, tokenizer_for
 
 if TYPE_CHECKING:
     from nlpkit.io.source import Source
@@ -30,8 +31,6 @@ def _cutter_for(unit: str, options: TextOptions, subwords: str | None) -> Cutter
         from nlpkit.text.characters import Characters
 
         return Characters(options)
-    from nlpkit.text.tokenizer import tokenizer_for
-
     return tokenizer_for(options)
 
 
@@ -60,8 +59,7 @@ class Tokenization:
 
     def text(self, source: "Source") -> Iterator[bytes]:
         """Blocks of lines: a document's or a sentence's tokens joined by spaces, or a sentence."""
-        mostly_python = self._by_sentence or self.options.lang in SEGMENTED_LANGUAGES
-        return source.map(self._text_of, self.resources, processes=mostly_python)
+        return source.map(self._text_of, self.resources, processes=self._is_mostly_python)
 
     def spans(self, source: "Source") -> Iterator[list[Span]]:
         """The spans of each document, or of each sentence. Offsets count from the document's start."""
@@ -71,7 +69,7 @@ class Tokenization:
 
     def json_lines(self, source: "Source") -> Iterator[bytes]:
         first = 1
-        for documents in source.map(self._json_of, self.resources, processes=True):
+        for documents in source.map(self._json_of, self.resources, processes=not self._has_compiled_offsets):
             numbered = enumerate(documents, first)
             yield b"".join(b'{"document": %d, %b\n' % (i, rest) for i, groups in numbered for rest in groups)
             first += len(documents)
@@ -79,6 +77,14 @@ class Tokenization:
     @property
     def _by_sentence(self) -> bool:
         return self.units.split_sentences or self.units.unit == "sentence"
+
+    @property
+    def _is_mostly_python(self) -> bool:
+        return self._by_sentence or self.options.lang in SEGMENTED_LANGUAGES
+
+    @property
+    def _has_compiled_offsets(self) -> bool:
+        return self.units.unit == "word" and self.subwords is None and not self._is_mostly_python
 
     def _cutter(self) -> Cutter:
         return _cutter_for(self.units.unit, self.options, self.subwords)
@@ -116,6 +122,9 @@ class Tokenization:
         return list(map(self._document_spans, _documents(lines)))
 
     def _json_of(self, lines: bytes) -> list[list[bytes]]:
+        if self._has_compiled_offsets and len(lines) >= SMALL_BYTES:
+            arrays = tokenizer_for(self.options).json_spans(lines)
+            return [[b'"tokens": [%b], "offsets": [%b]}' % each] for each in arrays]
         return [list(map(_json_fields, self._document_spans(document))) for document in _documents(lines)]
 
 

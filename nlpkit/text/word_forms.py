@@ -26,7 +26,7 @@ class WordForms:
         stopwords = stopwords_of(options)
         if options.stopwords:
             stopwords |= set(_contraction_parts(stopwords, rules))
-        self._stopwords = stopwords | {word.replace("'", "’") for word in stopwords}
+        self._stopwords = stopwords | {word.replace("'", mark) for word in stopwords for mark in "’‘"}
         self._reduce: Reducer = lambda tokens, lowered: tokens
         if options.stem:
             from nlpkit.text.stems import stemmer_for

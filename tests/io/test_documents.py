@@ -3,6 +3,7 @@
 import gzip
 import io
 import sys
+import zipfile
 
 import docx
 import pytest
@@ -36,6 +37,11 @@ def test_page_structure(cli):
     blocks = ["Tea", "Hot tea", "one\ntwo", "2 < 3", "tail", "a b", "茶", "x = 1\ny = 2"]
     assert read(cli.write("a.html", page), document="paragraph") == blocks
     assert read(cli.write("download", gzip.compress(page.encode()))) == ["\n\n".join(blocks)]
+
+
+def test_xhtml_elements_that_close_themselves_and_links_side_by_side(cli):
+    page = '<html><head><title/><script src="a.js"/></head><body><a>Home</a><a>Shop</a></body></html>'
+    assert read(cli.write("a.xhtml", page)) == ["Home Shop"]
 
 
 def test_a_page_on_each_line_stays_a_line(cli):
@@ -76,6 +82,32 @@ def test_xml(cli):
     markup = """<?xml version="1.0" encoding="ISO-8859-1"?>
         <r><t>café</t><n>1</n><p>A <hi>b</hi>old<note>x</note><![CDATA[<raw>]]></p></r>"""
     assert read(cli.write("a.xml", markup.encode("latin-1"))) == ["café\n\n1\n\nA bold x <raw>"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "field", "expected"),
+    [
+        ('<r><row Body="a"/><row/><row Body="b"/></r>', "body", ["a", "", "b"]),
+        ("<r><p>a <n><p>note</p></n> <i>b</i></p><p>c</p></r>", "p", ["note", "a\n\nb", "c"]),
+        (
+            '<w xmlns="u"><page><t>A</t></page><page><t>B</t><v><id>1</id><text>b</text></v></page></w>',
+            ["t", "text"],
+            ["A", "B b"],
+        ),
+        (
+            "<rss><item><d>&lt;p&gt;a&lt;/p&gt;</d></item><item><d><![CDATA[<b>b</b>]]></d></item></rss>",
+            "d",
+            ["a", "b"],
+        ),
+    ],
+)
+def test_xml_records(cli, monkeypatch, markup, field, expected):
+    path = cli.write("a.xml", markup.replace("><", ">\n<").replace(">\n<![", "><!["))
+    assert read(path, field=field) == expected
+    monkeypatch.setattr("nlpkit.io.streams.BLOCK_BYTES", 8)
+    assert read(path, field=field) == expected
+    with pytest.raises(nlpkit.NlpkitError, match="no element or attribute 'other'"):
+        read(path, field="other")
 
 
 def test_xml_reads_no_other_file(cli):
@@ -138,6 +170,18 @@ def test_subtitles(cli, name, content):
     assert read(cli.write(name, content)) == read(cli.write("download", content)) == ["Tea &\n42", "2 < 3"]
 
 
+def test_a_blank_line_within_a_cue_loses_no_text(cli):
+    cues = "1\n00:00:01,000 --> 00:00:02,000\nOne\n\nmore\n \n2\n00:00:03,000 --> 00:00:04,000\nTwo\n"
+    assert read(cli.write("a.srt", cues)) == ["One\nmore", "Two"]
+
+
+def zipped(name, content):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as file:
+        file.writestr(name, content)
+    return packed.getvalue()
+
+
+ENTITIES = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9))
 LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{'00' * 32}>/U<{'00' * 32}>>>/ID[<00><00>]"
 
 
@@ -153,12 +197,19 @@ LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{'00' * 32}>/U<{'00' * 32}>>>
         ("old.doc", b"\xd0\xcf\x11\xe0\0\0", "old or encrypted"),
         ("slides.pptx", b"PK\x03\x04ppt/", "unsupported"),
         ("photo.txt", b"\x89PNG\r\n", "an image"),
+        ("wide.txt", "a".encode("utf-32"), "UTF-32"),
+        ("export.xls", "<html><table>", "HTML or XML"),
+        ("rows.xml", '<r><row Body="a"/></r>', "only in attributes.*Body"),
+        ("deep.xml", "<a>" * 501, "limit of 500"),
+        ("deep.html", "<div>" * 20_001, "limit of 20,000"),
+        ("vast.xml", f'<!DOCTYPE r [<!ENTITY e0 "tea">{ENTITIES}]><r>&e9;</r>', "entities expand"),
+        ("vast.docx", zipped("word/document.xml", " " * 30_000_000), "200 times its size"),
         ("letter.rtf", rb"{\rtf1 hi}", "RTF"),
     ],
     ids=lambda value: str(value)[:12],
 )
 def test_unreadable_files_are_named_with_their_cause(cli, name, content, cause):
-    with pytest.raises(nlpkit.NlpkitError, match=f"{name} .*{cause}"):
+    with pytest.raises(nlpkit.NlpkitError, match=f"{name}.*{cause}"):
         read(cli.write(name, content))
 
 

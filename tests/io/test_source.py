@@ -85,6 +85,19 @@ def test_byte_order_mark_and_locale(cli):
     assert cli("clean", stdin="\ufeffnaïve tea\r\n", env={"LC_ALL": "C", "PYTHONUTF8": "0"}) == "naïve tea\n"
 
 
+def test_utf_16_without_a_mark_needs_its_byte_order(cli):
+    path = cli.write("a.txt", "чай\n".encode("utf-16-le"))
+    assert read(path, encoding="utf-16-le") == ["чай"]
+    with pytest.raises(nlpkit.NlpkitError, match="byte order"):
+        read(path, encoding="utf-16")
+
+
+def test_a_line_past_the_limit_is_refused(cli, monkeypatch):
+    monkeypatch.setattr("nlpkit.io.streams.MAX_LINE_BYTES", 100)
+    with blocks_of(16), pytest.raises(nlpkit.NlpkitError, match="line 2: the line is longer than the limit"):
+        read(cli.write("a.gz", gzip.compress(b"a\n" + b"b" * 1000)))
+
+
 def test_only_a_newline_ends_a_line(cli):
     assert read(cli.write("a.txt", "a\u2028b\x85c\x0cd\n\ne\n")) == ["a\u2028b\x85c\x0cd", "", "e"]
     with pytest.raises(nlpkit.NlpkitError, match=r"mac.txt has only \\r"):

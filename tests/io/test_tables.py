@@ -71,6 +71,10 @@ SAVED = {
     "wrapped.json": json.dumps({"count": 3, "data": RECORDS}),
     "columns.json": json.dumps({key: {i: each[key] for i, each in enumerate(RECORDS)} for key in ROWS[0]}),
     "rows.json": json.dumps(ROWS),
+    "split.json": json.dumps({"columns": ROWS[0], "index": [0, 1, 2], "data": ROWS[1:]}),
+    "consecutive.json": "".join("\n" + json.dumps(record, indent=1) for record in RECORDS),
+    "two-lists.json": json.dumps({"data": RECORDS, "errors": [{"code": 1}]}),
+    "export.xls": delimited(ROWS, "\t"),
     "lines.json": "\n".join(map(json.dumps, RECORDS)),
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
     "book.xlsx": workbook(Reviews=[["Report"], [], *ROWS], Empty=[]),
@@ -133,6 +137,7 @@ def test_real_tables_without_headers(data):
         ("text\nHot, strong\nCold, weak\n", {}, ["Hot, strong", "Cold, weak"]),
         ('text\nHot,strong\n""\nCold\n', {"field": "text"}, ["Hot,strong", "", "Cold"]),
         ('id, text\n1, "Hot, strong"\n2\n', {"field": "text"}, ["Hot, strong", ""]),
+        ("Reviews, March\nid,text\n1,Hot tea\n2,Cold tea\n", {}, ["Hot tea", "Cold tea"]),
         ("red,fox\nblue,hen\n", {"field": 2, "header": False}, ["fox", "hen"]),
         ("red,fox\nblue,hen\n", {"field": 2, "header": True}, ["hen"]),
         ("a,b\nx,y\nz,w\n", {"field": ["b", "a"], "document": "file"}, ["y x\nw z"]),
@@ -148,6 +153,8 @@ def test_layouts(cli, content, options, expected):
         ("a.csv", "title,body\nA fine day,It was a fine day\n", {}, "--field.*1 'title', 2 'body'"),
         ("a.csv", "red,fox\nblue,hen\n", {"field": 2}, "--header or --no-header"),
         ("a.csv", "id,text\n1,a\n", {"field": "txet"}, "no column 'txet'. Did you mean 'text'"),
+        ("a.csv", "Name,Tell us what you liked.\nAl,The tea\n", {"field": 2}, "--header or --no-header"),
+        ("a.csv", "name,city\nAl Lee,New York\nJo Day,Paris\n", {}, "--field"),
         ("a.csv", "id,text\n1,a\n", {"field": 3}, "no column '3'"),
         ("a.csv", "text,Text,text\na,b,c\n", {"field": "text"}, "2 columns named"),
         ("a.csv", 'id,text\n1,"a\nb"\n2,c, d\n', {"field": "text"}, "line 4: the row has 3 cells"),
@@ -179,6 +186,8 @@ def test_json_keys_reach_into_objects_and_lists(cli):
         r'{"Chat": {"say": "\ud83d\u0000"}}',
     ]
     assert read(cli.write("a.jsonl", "\n".join(lines)), field="chat.say") == ["a 1.50", "", "\ufffd "]
+    assert read(cli.write("c.json", '{"data": [{"t": "a"}, {"t": "b"}]}'), field="data.t") == ["a", "b"]
+    assert read(cli.write("d.json", '{"user": {"id": 1}, "post": {"text": "a b"}}')) == ["a b"]
     assert read(cli.write("b.json", '["one", "two"]')) == ["one", "two"]
 
 

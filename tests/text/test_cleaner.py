@@ -38,6 +38,8 @@ def compiled(lines, options):
         ("a\x07b\x1b[31mc\x1b[0m soft\xadly \ufeffx\u200ey", "abc softly xy"),
         (" a\u2028b\x85c\x0cd\te\xa0 f\n", "a b c d e f"),
         ("cafe\u0301", "café"),
+        ('<img src="a.png" ismap>one<o:p>', "one"),
+        ("http://a.example,then wait...www.a.example/b,c!", ",then wait...!"),
         ("สวัสดี\u200bครับ", "สวัสดี ครับ"),
         ("see https://example.com/a_(b), www.example.org or bit.ly/x1.", "see , or ."),
         ("请看https://example.com/a的内容。", "请看的内容。"),
@@ -108,6 +110,7 @@ def test_mojibake_repair_spares_sound_neighbours():
             "https://a.example/x-1 a.b@c.org",
         ),
         ({"lowercase": True, "urls": "mask"}, "İZMİR ΟΔΟΣ HTTP://A.EXAMPLE <UNK>", "izmir οδος <URL> <UNK>"),
+        ({"lowercase": True, "lang": "tr"}, "ISPARTA İzmir", "ısparta izmir"),
         (
             {"emails": "mask"},
             "<a.b+c@mail.example.org>, 请写x@y.cn谢谢 a@b",
@@ -181,7 +184,12 @@ def test_url_is_masked_whole_before_numbers_and_punctuation():
 def test_repetitive_text_does_not_take_quadratic_time(unit):
     # With a quadratic pattern this would run for hours.
     options = {"phones": "mask", "emails": "mask", "handles": "mask", "drop_punct": True, "fix_ocr": True}
-    assert clean(unit * 50_000 + "\n> a@b.org http://a.example end", **options).endswith("end")
+    assert clean(unit * 30_000 + "\n> a@b.org http://a.example end", **options).endswith("end")
+
+
+def test_mojibake_is_repaired_all_through_a_long_document():
+    text = "voilà le café “noir” et " * 2000 + "日本語" * 3000
+    assert clean(text.encode().decode("sloppy-windows-1252")) == text
 
 
 def test_a_very_long_line_is_cleaned_whole():

@@ -19,6 +19,8 @@ def sentences(text, *options):
         '"Why?" he asked.|"Go!" Tom said.|(Nobody went.)|Oh! dear me.',
         "It costs 3.5 times more.[12]|See www.a.example/x.html today.",
         "great food.|slow service... but fine :)|Will return!!",
+        "He lives on Main St.|The rest met St. Paul in Boston, Mass. and left at 10:30 AM Monday.",
+        "Brig. Gen. Lee has a B.Phil. in politics.",
         "1. Mix the flour.|2. Bake it.",
         "晴れです。|「はい。」と言った。|本当？",
         "यह घर है।|वह नहीं।",
@@ -35,8 +37,8 @@ def test_a_blank_line_ends_a_sentence_and_a_line_break_does_not():
 
 def test_ordinals_and_added_abbreviations():
     assert sentences("Am 5. Mai kam er bzw. Anna. Gut.", "de") == "Am 5. Mai kam er bzw. Anna.|Gut."
-    assert sentences("Ask Insp. Morse.") == "Ask Insp.|Morse."
-    assert sentences("Ask Insp. Morse.", None, ("Insp.",)) == "Ask Insp. Morse."
+    assert sentences("Ask Det. Morse.") == "Ask Det.|Morse."
+    assert sentences("Ask Det. Morse.", None, ("Det.",)) == "Ask Det. Morse."
 
 
 PARTS = [

@@ -3,6 +3,7 @@ import logging
 import pickle
 import unicodedata
 from itertools import pairwise
+from unittest import mock
 
 import pytest
 import regex
@@ -49,7 +50,21 @@ FRAGMENTS = [
         "l'",
         "qu",
     ),
-    *("👨‍👩‍👧", "🇳🇴", "👍🏽", ":)", "z" * 30, "гг", "bzw"),
+    *(
+        "👨‍👩‍👧",
+        "🇳🇴",
+        "👍🏽",
+        ":)",
+        "z" * 30,
+        "гг",
+        "bzw",
+        "9f3a07c2",
+        "ab1c2d",
+        "https://t.co/",
+        "‘",
+        "猫を",
+        "y" * 300,
+    ),
 ]
 tricky = st.lists(st.sampled_from(FRAGMENTS), max_size=12).map("".join)
 anything = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\n\0"))
@@ -60,7 +75,7 @@ languages = st.sampled_from([None, None, "fr", "ru", "tr", "ja"])
 def words(text, **options):
     """The tokens by the compiled path, which must agree with the plain one."""
     tokenizer = tokenizer_for(TextOptions(**options))
-    assert tokenizer.text(text.encode() + b"\n").decode().split() == tokenizer.tokens(text)
+    assert tokenizer.scan(text.encode() + b"\n").join().decode().split() == tokenizer.tokens(text)
     return " ".join(tokenizer.tokens(text))
 
 
@@ -81,6 +96,8 @@ def as_lines(texts):
         ("#NLP @some_one C++ AT&T notes.txt end.Next", "#NLP @some_one C++ AT&T notes.txt end . Next"),
         ("<URL>, (<EMAIL>) new_york u.s._army _so_", "<URL> , ( <EMAIL> ) new_york u.s._army _ so _"),
         ("what?! wait... ok:) a--b a\xa0b", "what ?! wait ... ok :) a -- b a b"),
+        ("don‘t I‘m ‘m tell 'em US$5 :'( Fairfax, Va.", "do n‘t I ‘m ‘m tell 'em US$ 5 :'( Fairfax , Va."),
+        ("http://a.org,then so...www.a.org/b,c", "http://a.org , then so ... www.a.org/b,c"),
         ("hi👨‍👩‍👧👍🏽🇳🇴🇸🇪1️⃣", "hi 👨‍👩‍👧 👍🏽 🇳🇴 🇸🇪 1️⃣"),
         ("ක්\u200dර می\u200cخواهم cafe\u0301!", "ක්\u200dර می\u200cخواهم cafe\u0301 !"),
     ],
@@ -228,8 +245,23 @@ def test_shapes_give_what_the_rules_give(texts, lang, lowercase, drop_punct, for
     changes = {form: True, "remove_stopwords": True} if form and lang is None else {}
     tokenizer = tokenizer_for(TextOptions(lang=lang, lowercase=lowercase, drop_punct=drop_punct, **changes))
     expected = as_lines(" ".join(tokenizer.tokens(text)) for text in texts)
-    assert tokenizer.text(as_lines(texts)) == expected
+    with mock.patch("nlpkit.text.tokenizer.SMALL_BYTES", 0):
+        assert tokenizer.text(as_lines(texts)) == expected
     assert tokenizer.scan(as_lines(texts)).join() == expected
+    for text, arrays in zip(texts, tokenizer.json_spans(as_lines(texts)), strict=True):
+        tokens, offsets = (json.loads(b"[%b]" % items) for items in arrays)
+        assert [(token, *span) for token, span in zip(tokens, offsets, strict=True)] == tokenizer.spans(text)
+
+
+def test_ideographs_in_bulk_are_cut_as_the_rules_cut_them():
+    assert words("東京タワーへ、行く。葛\U000e0100城市 か\u3099き a@b.jp東京") == (
+        "東 京 タ ワ ー へ 、 行 く 。 葛\U000e0100 城 市 か\u3099 き a@b.jp 東 京"
+    )
+
+
+def test_words_without_apostrophes_are_split_only_in_text_said_to_be_english():
+    assert words("im dont didnt") == "im dont did nt"
+    assert words("im dont didnt", lang="en") == "i m do nt did nt"
 
 
 @settings(max_examples=400)

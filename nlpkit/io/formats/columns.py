@@ -5,12 +5,14 @@ import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 
 from nlpkit.io.options import ReadOptions
 from nlpkit.io.streams import LineError
 from nlpkit.io.tally import Tally
 from nlpkit.runtime.errors import NlpkitError, did_you_mean
+from nlpkit.runtime.progress import count
 
 Row = list[str]
 Record = tuple[str, str]  # text and label
@@ -65,6 +67,8 @@ class Table:
         if not (sample := [row for _, row in numbered]):
             return
         start, header = self._find_header(sample)
+        if titles := start - (header is not None):
+            self.tally.choices.append(f"Leaving out {count(titles, 'title row')} above the table.")
         width = len(header) if header else usual_width(sample[start:])
         texts, label = self.choose(header or [""] * width, sample[start:])
         for line, row in chain(numbered[start:], rows):
@@ -150,6 +154,7 @@ class Table:
         raise NlpkitError(f"{self.name} has {problem}.{hint} {_describe(names, sample)}")
 
 
+@lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     """A column's name without the case, spacing and comment sign that vary from file to file."""
     return "".join(name.casefold().replace("_", " ").replace("-", " ").split()).lstrip("#\ufeff")
@@ -179,13 +184,17 @@ def _below_title(sample: list[Row]) -> int:
     is_full = (_filled(row) >= max(min(fullness, 2), fullness - 1) for row in sample[:TITLE_ROWS])
     first = next((i for i, full in enumerate(is_full) if full), 0)
     for i, row in enumerate(sample[first:TITLE_ROWS], first):
-        if _filled(row) > max(map(_filled, sample[:i]), default=0) and _names_a_column(row, sample[i + 1 :]):
+        is_fullest = _filled(row) > max(map(_filled, sample[:i]), default=0)
+        # A title with a comma in it can be as full as the header.
+        body = [each for each in sample[i + 1 :] if each != row]
+        if _column_names(row, body) >= (1 if is_fullest else max(_filled(row), 2)):
             return i
     return first
 
 
-def _names_a_column(row: Row, body: Sequence[Row]) -> bool:
-    return any(name_key(cell) in _COLUMN_NAMES and cell not in _column(body, i) for i, cell in enumerate(row))
+def _column_names(row: Row, body: Sequence[Row]) -> int:
+    """How many cells are usual names of columns, and no values of theirs."""
+    return sum(name_key(cell) in _COLUMN_NAMES and cell not in _column(body, i) for i, cell in enumerate(row))
 
 
 def _is_header(row: Row, body: Sequence[Row]) -> bool | None:
@@ -199,10 +208,13 @@ def _is_header(row: Row, body: Sequence[Row]) -> bool | None:
     ):
         return True
     is_sentence = any(_words(cell) > 4 or cell.endswith((".", "!", "。")) for cell, _ in cells)
-    if not is_sentence and _names_a_column(row, body):
+    has_name = _column_names(row, body) > 0
+    if has_name and not is_sentence:
         return True
     if numeric or any(cell in column for cell, column in cells):
         return False
+    if has_name:
+        return None
     if any(len(set(column)) <= len(column) / 5 for _, column in cells if column):
         # It is none of a column's few values: a name, or else a rare label.
         return None if is_sentence else True
@@ -218,9 +230,8 @@ def _evident_text(names: Row, columns: dict[int, list[str]]) -> int | None:
     worded = [i for i, column in columns.items() if not all(map(_NUMERIC.fullmatch, column))]
     worded = [i for i in worded if name_key(names[i]) not in _NON_TEXT_NAMES]
     length = {i: statistics.mean(map(_words, columns[i])) for i in worded}
-    prose = [
-        i for i in worded if length[i] > 2.5 or (length[i] > 1.5 and length[i] > max(length.values()) / 3)
-    ]
+    longest = max(length.values(), default=0)
+    prose = [i for i in worded if longest > 1.5 and length[i] > min(2.5, longest / 2)]
     for candidates in (
         list(columns),
         [i for i in columns if name_key(names[i]) == "text"],

@@ -29,6 +29,8 @@ _UNSUPPORTED = {
     "an image; run OCR on it first": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{2,8}[\0\x80-\xff]|II\*\0|MM\0\*",
     "an RTF file; save it as .docx or plain text": rb"\{\\rtf\d",
     "a tar archive; unpack it first": rb".{257}ustar[ \0]",
+    "UTF-32; convert it with: iconv -f utf-32 -t utf-8": rb"\xff\xfe\0\0|\0\0\xfe\xff",
+    "compressed twice; unpack it first": rb"\x1f\x8b\x08|\xfd7zXZ\0",
     "a Parquet file; export it as CSV or JSON Lines": rb"PAR1\x15",
 }
 _ANY_UNSUPPORTED = re.compile(b"|".join(b"(%s)" % pattern for pattern in _UNSUPPORTED.values()), re.S)
@@ -61,9 +63,14 @@ def detect_format(name: str, start: bytes, options: ReadOptions, wants_table: bo
             f"{name} is binary data, or UTF-16 with no byte-order mark, which needs --encoding utf-16-le."
         )
     head = head.removeprefix(codecs.BOM_UTF8)
+    if named == "excel" and not options.format and head and not _is_binary(head, options.encoding):
+        # Many programs export other formats under Excel's suffix.
+        if head.lstrip().startswith(b"<"):
+            raise NlpkitError(f"{name} is HTML or XML, not a workbook. Save it as .xlsx, or use --format.")
+        return "csv"
     if options.format or named not in (None, "text"):
         return str(named)
-    if wants_table:
+    if wants_table and not head.startswith(b"<?xml "):
         return "json" if re.match(rb'\s*(?:\{\s*"|\[\s*[\[{"])', head) else "csv"
     if options.main_content and head.lstrip().startswith(b"<"):
         return "html"

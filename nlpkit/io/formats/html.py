@@ -2,9 +2,10 @@
 
 import re
 import warnings
+from itertools import accumulate
 from typing import Any
 
-from nlpkit.runtime.errors import import_extra
+from nlpkit.runtime.errors import NlpkitError, import_extra
 
 # These style part of a word or sentence. Every other element separates its text from its neighbours'.
 INLINE_TAGS = frozenset(
@@ -20,7 +21,13 @@ _CHARSET = re.compile(
     rb"""<!--.*?(?:-->|\Z)|<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""",
     re.I | re.S,
 )
+# XHTML may close these at once. An HTML parser would take the rest of the page for their content.
+_SELF_CLOSED = re.compile(r"(<(script|style|title|iframe|textarea|noscript)(?:\s[^<>]*)?)/>(?!\s*</\2)", re.I)
 _LAYOUT = re.compile(r"^ *- |^[|-]+$|(?<!\S)\|(?!\S)")  # the bullets and table rules that trafilatura draws
+_CONTAINER = re.compile(
+    r"<(/?)(?:div|span|section|article|blockquote|center|[uod]l|table|font|strong|em|[biu])[\s>]", re.I
+)
+MAX_DEPTH = 20_000
 _HEAD_BYTES = 1 << 16
 _LINE_BREAK, _BLOCK_BREAK = "\x01", "\x02"
 
@@ -35,11 +42,23 @@ def declared_encoding(page: bytes) -> str | None:
     return None if encoding is None or encoding.name.startswith("utf-16") else encoding.codec_info.name
 
 
+def check_nesting(page: str, name: str) -> None:
+    """The parser's time grows with the square of the depth."""
+    if page.count("<") > MAX_DEPTH:
+        depths = accumulate(-1 if closing else 1 for closing in _CONTAINER.findall(page))
+        if max(depths, default=0) > MAX_DEPTH:
+            raise NlpkitError(f"{name} nests its elements deeper than the limit of {MAX_DEPTH:,}.")
+
+
 def visible_text(page: str) -> str:
     """Blocks with blank lines between them."""
     from selectolax.lexbor import LexborHTMLParser
 
-    tree = LexborHTMLParser(page.replace(_LINE_BREAK, "").replace(_BLOCK_BREAK, ""), scripting=True)
+    page = _SELF_CLOSED.sub(r"\1></\2>", page).replace(_LINE_BREAK, "").replace(_BLOCK_BREAK, "")
+    tree = LexborHTMLParser(page, scripting=True)
+    for link in tree.css("a + a"):  # style sheets set the links of a menu apart
+        if link.prev is not None and link.prev.tag == "a":
+            link.insert_before(" ")
     for node in reversed(tree.css(f"{_UNSEEN}, {_HIDDEN}")):
         node.decompose()
     for block in tree.css("pre"):

@@ -1,6 +1,7 @@
 """The records of JSON and JSON Lines files."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -13,6 +14,8 @@ from nlpkit.runtime.progress import count
 
 _SAMPLE_RECORDS = 1000
 _MAX_DEPTH = 6
+_MAX_KEYS = 200  # offered as columns
+_NON_SPACE = re.compile(r"\S")
 # Numbers are wanted as they were written.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda name: None, strict=False)
 
@@ -52,37 +55,57 @@ def _file_values(table: Table, lines: LineQueue) -> Numbered:
     """Many .json files are really JSON Lines, which stream."""
     first = next(lines, "")
     with suppress(json.JSONDecodeError):
-        is_collection, records = _unwrapped(table, _DECODER.decode(first))
-        second = list(islice(filter(str.strip, lines), 1 if is_collection else 0))
-        if is_collection and not second:
+        value = _DECODER.decode(first)
+        if (records := _unwrapped(table, value)) is None:
+            lines.put_back([first])
+            return _line_values(table, lines)
+        if (second := next(filter(str.strip, lines), None)) is None:
             return enumerate(records, 1)
-        lines.put_back([first, *second])
+        lines.put_back([first, second])
         return _line_values(table, lines)
     text = joined((line.encode() + b"\n" for line in chain([first], lines)), table.name).decode()
     try:
-        return enumerate(_unwrapped(table, _DECODER.decode(text))[1] if text.strip() else [], 1)
+        values = list(_consecutive_values(text))
     except json.JSONDecodeError as error:
         raise LineError(table.name, error.lineno, _problem(error)) from None
+    records = _unwrapped(table, values[0]) if len(values) == 1 else None
+    return enumerate(values if records is None else records, 1)
 
 
-def _unwrapped(table: Table, value: Any) -> tuple[bool, list[Any]]:
-    """Whether a file's value is a collection of records rather than one, and the records."""
+def _consecutive_values(text: str) -> Iterator[Any]:
+    """Tools such as jq write one indented value after another."""
+    end = 0
+    while start := _NON_SPACE.search(text, end):
+        value, end = _DECODER.raw_decode(text, start.start())
+        yield value
+
+
+def _unwrapped(table: Table, value: Any) -> list[Any] | None:
+    """The records that a file's one value holds; None if it is a single record."""
     if not isinstance(value, dict) or not value:
-        return isinstance(value, list), value if isinstance(value, list) else [value]
-    parts = list(value.values())
+        return value if isinstance(value, list) else None
+    parts, wanted = list(value.values()), table.wanted_names or ["text"]
+    if {"columns", "data"} <= value.keys() <= {"columns", "index", "data"} and _are(list, parts):
+        return [value["columns"], *value["data"]]  # pandas, split
     if all(isinstance(part, dict) and part and all(map(str.isdecimal, part)) for part in parts):
-        return True, [{key: column.get(row) for key, column in value.items()} for row in parts[0]]  # pandas
-    lists = [part for part in parts if isinstance(part, list)]
-    tables = [part for part in lists if part and isinstance(part[0], dict)]
-    if len(lists) == len(parts) and not tables and len(set(map(len, lists))) == 1:
-        return True, [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
-    if all(_find(value, name) is not None for name in table.wanted_names or ["text"]):
-        return False, [value]
-    if len(tables) == 1:
-        return True, tables[0]
-    if len(parts) > 1 and all(isinstance(part, dict) for part in parts):
-        return True, parts
-    return False, [value]
+        return [{key: column.get(row) for key, column in value.items()} for row in parts[0]]  # pandas
+    tables = {key: part for key, part in value.items() if isinstance(part, list) and _are(dict, part[:1])}
+    if _are(list, parts) and not tables and len(set(map(len, parts))) == 1:
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+    for key, records in tables.items():
+        if all(name_key(name).startswith(name_key(key) + ".") for name in wanted):
+            return [{key: record} for record in records]
+    if all(_find(value, name) is not None for name in wanted):
+        return None
+    fitting = [records for records in tables.values() if len(tables) == 1 or _find(records, wanted[0])]
+    if fitting:
+        return list(chain.from_iterable(fitting))
+    is_keyed_by_id = len(parts) > 1 and _are(dict, parts) and parts[0].keys() & parts[1].keys()
+    return parts if is_keyed_by_id else None
+
+
+def _are(kind: type, values: list[Any]) -> bool:
+    return bool(values) and all(isinstance(value, kind) for value in values)
 
 
 def _keyed_records(table: Table, values: Numbered) -> Iterator[Record]:
@@ -93,6 +116,9 @@ def _keyed_records(table: Table, values: Numbered) -> Iterator[Record]:
         if all(_find(record, name) is not None for name in names) and set(table.options.field) <= set(names):
             break  # nothing is left to learn, and a slow pipe should not wait
     paths = list(dict.fromkeys(path for _, record in sample for path in _paths(record)))
+    if len(paths) > _MAX_KEYS:  # the keys are data, as in counts of words
+        wanted = set(map(name_key, table.wanted_names or ["text"]))
+        paths = [path for i, path in enumerate(paths) if i < _MAX_KEYS or name_key(path) in wanted]
     rows = [[_text(_find(record, path)) for path in paths] for _, record in sample[:100]]
     texts, label = table.choose(paths, rows)
     keys, label_key = [paths[i] for i in texts], None if label is None else paths[label]

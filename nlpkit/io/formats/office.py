@@ -14,6 +14,9 @@ from nlpkit.runtime.errors import NlpkitError, import_extra
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Formatting, deleted and moved-away text, pronunciation guides, and a text box's copy for old readers.
 _UNSEEN = ("pPr", "rPr", "del", "moveFrom", "rt", "Fallback")
+_MAX_EXPANSION = 200
+
+Sheet = dict[int, list[str]]  # the rows that are not blank, by their numbers
 
 
 @contextmanager
@@ -23,16 +26,18 @@ def _opening(content: bytes, name: str, kind: str) -> Iterator[io.BytesIO]:
     try:
         if content.startswith(ZIP):
             members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-            if sum(member.file_size for member in members) > MAX_LINE_BYTES:
-                raise NlpkitError(f"{name} unpacks to more than the limit of 1 GB.")
+            limit = min(MAX_LINE_BYTES, _MAX_EXPANSION * max(len(content), 100_000))
+            if sum(member.file_size for member in members) > limit:
+                raise NlpkitError(
+                    f"{name} unpacks to more than the limit: 1 GB, or {_MAX_EXPANSION} times its size."
+                )
         yield io.BytesIO(content)
     except (NlpkitError, MemoryError):
         raise
     except Exception as error:  # the libraries pass on whatever their zip and XML parsers raise
-        problem = (
-            "encrypted" if type(error).__name__ == "PasswordError" else f"damaged, or is not {kind} file"
-        )
-        raise NlpkitError(f"{name} is {problem}.") from error
+        if type(error).__name__ == "PasswordError":
+            raise NlpkitError(f"{name} is encrypted; remove its password first.") from error
+        raise NlpkitError(f"{name} is damaged, or is not {kind} file: {error}") from error
 
 
 def word_text(content: bytes, name: str) -> str:
@@ -60,22 +65,25 @@ def _pieces(parent: Any) -> Iterator[str]:
             yield from _pieces(element)
 
 
-def workbook_sheets(content: bytes, name: str) -> dict[str, list[list[str]]]:
-    """The rows of each visible sheet, from cell A1."""
+def workbook_sheets(content: bytes, name: str) -> dict[str, Sheet]:
+    """Each visible sheet, from column A."""
     calamine = import_extra("python_calamine", "documents", "Reading Excel files")
     with _opening(content, name, "an Excel") as file:
         workbook = calamine.CalamineWorkbook.from_filelike(file)
         return {
-            sheet.name: [
-                list(map(_cell_text, row))
-                for row in workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                )
-            ]
+            sheet.name: _sheet_rows(workbook.get_sheet_by_name(sheet.name, load_merged_cells=False))
             for sheet in workbook.sheets_metadata
             if sheet.visible == calamine.SheetVisibleEnum.Visible
             and sheet.typ == calamine.SheetTypeEnum.WorkSheet
         }
+
+
+def _sheet_rows(sheet: Any) -> Sheet:
+    if sheet.start is None:
+        return {}
+    margin = [""] * sheet.start[1]
+    rows = enumerate(sheet.iter_rows(), 1)
+    return {line: margin + list(map(_cell_text, row)) for line, row in rows if row.count("") < len(row)}
 
 
 def _cell_text(value: object) -> str:

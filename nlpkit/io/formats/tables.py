@@ -16,6 +16,10 @@ def table_batches(
     lines = LineQueue(blocks)
     if format == "excel":
         records = workbook_records(table, joined(blocks, table.name))
+    elif format == "xml":
+        from nlpkit.io.formats.xml import xml_records
+
+        records = xml_records(table, blocks)
     else:
         records = (json_records if format.startswith("json") else delimited_records)(table, lines, format)
     texts: list[str] = []
