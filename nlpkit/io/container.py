@@ -11,7 +11,7 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tokenize import TokenError
@@ -36,6 +36,8 @@ _PADDING_FIELD = struct.Struct("<HH")
 _PADDING_ID = 0xD935
 _MAX_MANIFEST_BYTES = 64 << 20
 _WRITE_BYTES = 4 << 20
+# A compressed container may unpack to the larger of these.
+MAX_EXPANSION, ALWAYS_UNPACKED_BYTES = 200, 1 << 30
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,23 @@ def _write_member(archive: zipfile.ZipFile, name: str, array: np.ndarray | Chunk
             stream.write(np.ascontiguousarray(chunk, array.dtype).reshape(-1).view(np.uint8).data)
 
 
+@contextmanager
+def _unpacked(stream: BinaryIO, path: PathLike) -> Iterator[BinaryIO]:
+    """A pipe's or a compressed file's content, in a private file that can be memory-mapped."""
+    import tempfile
+
+    packed_bytes = Path(path).stat().st_size if Path(path).is_file() else math.inf
+    with tempfile.TemporaryFile(prefix="nlpkit-") as file:
+        while block := stream.read(_WRITE_BYTES):
+            file.write(block)
+            if file.tell() > max(ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * packed_bytes):
+                raise NlpkitError(
+                    f"{path} unpacks to over {MAX_EXPANSION} times its size. If it should, unpack it first."
+                )
+        file.flush()
+        yield file
+
+
 class Artifact:
     """An opened container. Its arrays are read-only views of the file, checked as they are asked for."""
 
@@ -102,15 +121,15 @@ class Artifact:
         A caller that has peeked at the file passes its `stream`, since a pipe cannot be opened twice.
         """
         self.name = display_name(path)
-        with open_input(path) if stream is None else nullcontext(stream) as stream:
+        with ExitStack() as opened:
+            stream = stream or opened.enter_context(open_input(path))
             if stream.peek(4)[:4] != ZIP_MAGIC:  # type: ignore[attr-defined]
                 raise NlpkitError(f"{self.name} is not an .npz file.")
-            mappable = type(stream) is io.BufferedReader and Path(path).is_file()
-            self._content: Any = (
-                mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if mappable else stream.read()
-            )
+            if not (type(stream) is io.BufferedReader and Path(path).is_file()):
+                stream = opened.enter_context(_unpacked(stream, path))
+            self._content = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
             with self.reading():
-                with zipfile.ZipFile(stream if mappable else io.BytesIO(self._content)) as archive:
+                with zipfile.ZipFile(stream) as archive:
                     self._members = {member.filename: member for member in archive.infolist()}
                 if MANIFEST not in self._members:
                     raise NlpkitError(f"{self.name} was not written by nlpkit: it has no {MANIFEST}.")

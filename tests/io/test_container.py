@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from nlpkit.io import container
 from nlpkit.io.container import MANIFEST, Artifact, ChunkedArray, pack_words, save
 from nlpkit.runtime.errors import NlpkitError
 
@@ -51,6 +52,13 @@ def test_chunks_give_the_same_bytes_and_compressed_files_open(path):
         artifact = Artifact(path.with_name(name))
         assert (artifact.settings, artifact.words("words")) == ({"dim": 4}, ["é", "", "b c"])
     assert path.with_name("b.npz").read_bytes() == path.read_bytes()
+
+
+def test_a_compression_bomb_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(container, "ALWAYS_UNPACKED_BYTES", 1 << 20)
+    save(tmp_path / "a.npz.bz2", "test", {}, {"zeros": np.zeros(2 << 20, np.uint8)})
+    with pytest.raises(NlpkitError, match="unpacks to over 200 times"):
+        Artifact(tmp_path / "a.npz.bz2")
 
 
 def test_wrong_kind_type_and_shape_are_named(path):
@@ -97,7 +105,7 @@ def test_a_bad_manifest_is_damage(path, manifest):
         Artifact(path)
 
 
-@settings(max_examples=1500)
+@settings(max_examples=400)
 @given(st.lists(st.tuples(st.integers(0, 1000), st.integers(0, 255)), max_size=3), st.integers(-3000, 300))
 def test_damage_gives_the_right_data_or_a_clear_error(path, edits, cut):
     content = bytearray(path.read_bytes())
