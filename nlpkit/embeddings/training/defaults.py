@@ -34,7 +34,7 @@ class Chosen:
     sample: float
     min_n: int
     max_n: int
-    buckets: int
+    hash_buckets: int
     x_max: float
 
     @property
@@ -85,6 +85,6 @@ def _defaults(options: TrainOptions, tokens: int) -> dict[str, Any]:
         "sample": float(f"{max(1e-4 * scarcity**0.6, 1e-5):.0e}") if tokens > _MIN_SAMPLED_TOKENS else 0.0,
         "min_n": 3,
         "max_n": 6,
-        "buckets": 2_000_000,
+        "hash_buckets": 2_000_000,
         "x_max": float(min(max(round(10 / scarcity**0.5), 10), 100)),
     }

@@ -29,7 +29,7 @@ class InputLayout:
         own = np.arange(len(words) + 1)
         buckets, offsets = np.empty(0, np.int32), np.zeros(len(words) + 1, np.int64)
         if chosen.has_subwords:
-            buckets, offsets = ngram_buckets(words, chosen.min_n, chosen.max_n, chosen.buckets)
+            buckets, offsets = ngram_buckets(words, chosen.min_n, chosen.max_n, chosen.hash_buckets)
         used, ngram_rows = np.unique(buckets, return_inverse=True)
         rows = np.insert((ngram_rows + len(words)).astype(np.int32), offsets[:-1], own[:-1])
         return cls(chosen, RowLists(offsets + own, rows, np.ones(len(rows), np.float32)), used)
@@ -78,7 +78,7 @@ class InputLayout:
             )
         rows = _without_padding(matrix, chosen.dim)
         return rows[: self.words], Subwords(
-            chosen.min_n, chosen.max_n, chosen.buckets, self.used_buckets, rows[self.words :]
+            chosen.min_n, chosen.max_n, chosen.hash_buckets, self.used_buckets, rows[self.words :]
         )
 
 

@@ -21,7 +21,7 @@ class TrainOptions(Settings):
         None, "Context words on each side. [default: by method]", minimum=1, maximum=1000
     )
     min_count: int = setting(5, "Leave out words seen fewer times.", minimum=1)
-    max_words: int | None = setting(None, "Keep only this many of the most frequent words.", minimum=2)
+    vocab_size: int | None = setting(None, "Keep only this many of the most frequent words.", minimum=2)
     epochs: int | None = setting(
         None, "Passes over the corpus. [default: by its size]", minimum=1, maximum=1_000_000
     )
@@ -47,7 +47,7 @@ class TrainOptions(Settings):
     max_n: int | None = setting(
         None, "fastText: longest character n-gram. [default: 6]", minimum=1, maximum=32
     )
-    buckets: int | None = setting(
+    hash_buckets: int | None = setting(
         None,
         "fastText: n-gram hash buckets; only used ones take space. [default: 2000000]",
         minimum=1,
@@ -88,7 +88,7 @@ class TrainOptions(Settings):
         if not self.predicts or self.loss not in (None, "negative"):
             names |= {"negative", "negative_power"}
         if not self.has_subwords:
-            names |= {"min_n", "max_n", "buckets"}
+            names |= {"min_n", "max_n", "hash_buckets"}
         if self.method != "glove":
             names |= {"x_max"}
         if self.method == "svd":

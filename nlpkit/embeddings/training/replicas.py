@@ -49,6 +49,7 @@ class Copies:
         self.matrix, self.uses = matrix, uses.astype(np.float32)
         # Pages take memory only once written, so unused room is free.
         self.rows = aligned_zeros(replicas * len(matrix), matrix.shape[1])
+        # In units of the rate, so that it fades with the rate: late rounds could not cancel it.
         self.pending = aligned_zeros(*matrix.shape)
         self.places = np.full((replicas, len(matrix)), -1, np.int64)  # where in `rows`, or -1
 
@@ -62,7 +63,8 @@ class Copies:
         replicas, way = len(self.places), self.uses[start : start + _MERGE_ROWS] * (rate * _STIFFNESS) + 1e-6
         # The way that the replicas would cover one after another, over the sum of their own ways.
         shares = np.expm1(-replicas * way) / (replicas * np.expm1(-way))
-        _merge(self.matrix, self.pending, self.rows, self.places, start, shares, np.empty(replicas, np.int64))
+        found = np.empty(replicas, np.int64)
+        _merge(self.matrix, self.pending, self.rows, self.places, start, shares, rate, found)
 
 
 class Replicas:
@@ -148,6 +150,7 @@ def _merge(
     places: np.ndarray,
     start: int,
     shares: np.ndarray,
+    rate: float,
     found: np.ndarray,
 ) -> None:
     width = matrix.shape[1]
@@ -163,6 +166,6 @@ def _merge(
             old, change = load(matrix, row * width + at), splat(0.0)
             for i in range(count):
                 change += load(copies, found[i] + at) - old
-            waiting = load(pending, row * width + at) + change * splat(rest)
+            waiting = load(pending, row * width + at) * splat(rate) + change * splat(rest)
             store(matrix, row * width + at, old + (change + waiting) * splat(share))
-            store(pending, row * width + at, waiting * splat(rest))
+            store(pending, row * width + at, waiting * splat(rest / rate))

@@ -86,7 +86,7 @@ def _frequent_words(corpus: Corpus, options: TrainOptions) -> Corpus:
             f"{'only one' if size else 'none'} of them occurs {options.min_count} times "
             f"(the highest count is {corpus.counts[0]:,}). Lower --min-count, or give more text."
         )
-    corpus = corpus.most_frequent(min(size, options.max_words or size))
+    corpus = corpus.most_frequent(min(size, options.vocab_size or size))
     if not any((np.diff(offsets) > 1).any() for _, offsets in corpus.parts()):
         raise NlpkitError(
             "No document holds two words of the vocabulary, so there are no pairs to learn from. "
@@ -99,7 +99,7 @@ def _saved_counts(path: str, options: TrainOptions) -> tuple[cooccurrence.Cooccu
     if options.predicts:
         raise UsageError(f"Only --method glove and svd train from saved counts; {options.method} needs text.")
     counts = cooccurrence.load_cooccurrence(path)
-    fixed = {"window": counts.window, "min_count": counts.min_count, "max_words": None}
+    fixed = {"window": counts.window, "min_count": counts.min_count, "vocab_size": None}
     for name, value in fixed.items():
         if getattr(options, name) not in (value, getattr(TrainOptions, name)):
             raise UsageError(f"--{name.replace('_', '-')} was settled when {path} was counted; leave it out.")

@@ -16,7 +16,8 @@ def inherit(options: TrainOptions, text: TextOptions, init: WordVectors) -> Trai
     """The options, with the shape that `init` dictates. Refuses ones that would not fit it."""
     fixed = {"dim": init.dim}
     if options.has_subwords and init.subwords is not None:
-        fixed |= {name: getattr(init.subwords, name) for name in ("min_n", "max_n", "buckets")}
+        old = init.subwords
+        fixed |= {"min_n": old.min_n, "max_n": old.max_n, "hash_buckets": old.buckets}
     for name, value in fixed.items():
         if getattr(options, name) not in (None, value):
             raise UsageError(f"The vectors of --init have --{name.replace('_', '-')} {value}; leave it out.")

@@ -42,7 +42,7 @@ def train_word2vec(corpus: Corpus, run: Run) -> tuple[np.ndarray, Subwords | Non
     if chosen.loss == "softmax" and size > MAX_SOFTMAX_WORDS:
         raise NlpkitError(
             f"The full softmax takes up to {MAX_SOFTMAX_WORDS:,} words, and the corpus has {size:,}. "
-            "Use --max-words, or another --loss."
+            "Use --vocab-size, or another --loss."
         )
     layout = InputLayout.create(corpus.words, chosen)
     run.require_rows(layout.rows + size)
@@ -144,15 +144,12 @@ class ReplicaTrainer(WindowTrainer):
         workers: Workers,
     ) -> None:
         super().__init__(network, held_parts, sampler, run, threads)
-        count = min(workers.count, MAX_REPLICAS)
+        longest = self.chunks * run.chosen.epochs / _MIN_MERGES  # chunks in a round
+        count = min(workers.count, MAX_REPLICAS, max(int(longest), 1))
         if count < workers.count:
-            log.info(
-                f"Training {count} replicas, not {workers.count}: more are not known to keep the quality."
-            )
-        longest = min(_MERGE_TOKENS, count * _REPLICA_WORK / network.work_per_word) / sampler.chunk_tokens
-        self.rounds = math.ceil(
-            self.chunks / max(count, min(longest, self.chunks * run.chosen.epochs / _MIN_MERGES))
-        )
+            log.info(f"Using {count} of the {workers.count} threads or workers: more would cost quality.")
+        tokens = min(_MERGE_TOKENS, count * _REPLICA_WORK / network.work_per_word)
+        self.rounds = math.ceil(self.chunks / max(count, min(longest, tokens / sampler.chunk_tokens)))
         all_tokens = len(sampler.corpus.ids) * run.chosen.epochs
         self._warm_up = count * min(_WARM_UP, _MAX_WARM_UP_TOKENS / all_tokens)
         uses = network.row_uses(sampler.kept_counts / self.rounds / count, sampler.noise_shares)
