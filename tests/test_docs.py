@@ -1,5 +1,6 @@
 """The examples in the help and the manual run as written, and the reference is current."""
 
+import logging
 import os
 import re
 import runpy
@@ -17,6 +18,18 @@ import nlpkit
 from nlpkit.cli.app import SUMMARIES, app
 
 ROOT = Path(__file__).parents[1]
+# The other pages' examples are fragments, or have tests of their own.
+RUNNABLE_PAGES = [
+    "analysis",
+    "architecture",
+    "features",
+    "formats",
+    "pipelines",
+    "plots",
+    "python",
+    "recipes",
+    "vectors",
+]
 # Stand-ins for the files that examples expect users to bring.
 BROUGHT = {
     "questions-words.txt": ": family\nman king woman queen\n",
@@ -52,7 +65,7 @@ def examples_of(name, neural=False):
 
 
 def run_example(line, folder):
-    if re.search(r"[|<>&$]", line) or not line.startswith("nlpkit "):
+    if re.search(r"[|<>&$*\n]", line) or not line.startswith("nlpkit "):
         run_shell(line, folder)
     else:
         with chdir(folder):
@@ -79,16 +92,19 @@ def test_help_has_examples_that_run(trained, name):
         run_example(line, trained)
 
 
-@pytest.mark.parametrize("page", ["recipes.md", "pipelines.md"])
-def test_examples_in_the_manual_run(tmp_path, monkeypatch, page):
+@pytest.mark.parametrize("page", RUNNABLE_PAGES)
+def test_examples_in_the_manual_run(tmp_path, monkeypatch, caplog, page):
     monkeypatch.chdir(checkout(tmp_path))
+    caplog.set_level(logging.NOTSET, "nlpkit")  # so that a level set by an example is undone
+    names = {}
     blocks = re.findall(
-        r"^```(sh|make|yaml|python)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S
+        r"^```(sh|make|yaml|python)\n(.*?)^```", (ROOT / f"docs/{page}.md").read_text(), re.M | re.S
     )
     assert blocks
     for language, code in blocks:
         if language == "sh":
-            run_shell(code, tmp_path)
+            for line in re.split(r"(?<![|\\])\n", code.strip()):
+                run_example(line, tmp_path)
         elif language == "make":
             Path("Makefile").write_text(code)
             run_shell("make -j2 && make --question", tmp_path)
@@ -97,7 +113,34 @@ def test_examples_in_the_manual_run(tmp_path, monkeypatch, page):
             path.write_text(code)
             assert nlpkit.run(path)
         else:
-            exec(code, {})
+            exec(code, names)
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.+)$", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def test_links_lead_somewhere():
+    broken = [
+        f"{page.name}: {path}#{anchor}"
+        for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text())
+        if not (target := page.parent / (path or page.name)).exists()
+        or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
+
+
+def test_the_architecture_page_names_real_files():
+    named = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs/architecture.md").read_text())
+    folders = [ROOT, ROOT / "nlpkit", ROOT / "nlpkit/pipeline"]
+    assert [name for name in named if not any((folder / name).exists() for folder in folders)] == []
+
+
+def test_the_python_page_names_every_export():
+    page = (ROOT / "docs/python.md").read_text()
+    assert [name for name in nlpkit.__all__ if not re.search(rf"`(nlpkit\.)?{name}\b", page)] == []
 
 
 def test_the_reference_is_current():
