@@ -47,13 +47,13 @@ class Job:
 def train_job(job: Job) -> tuple[dict[int, Weights], list[float]]:
     """A worker's task. It returns the weights, because in a cluster they are not the sender's."""
     weights = {
-        number: Weights(*(np.require(array, requirements="CW") for array in arrays))
+        number: Weights(*(np.require(array, requirements=["C", "W"]) for array in arrays))
         for number, arrays in job.weights.items()
     }
     numbers = np.array([job.dim, math.log(job.x_max), job.rate], np.float32)
     settings = job.sweep, job.classes.bit_length() - 1, *numbers
     return weights, [
-        _train_block(np.require(cells, requirements="CW"), weights[a], weights[b], *settings)
+        _train_block(np.require(cells, requirements=["C", "W"]), weights[a], weights[b], *settings)
         for a, b, cells in job.blocks
     ]
 
@@ -223,6 +223,6 @@ def _train_block(
             continue
         i, j = _rows_of(cells, at, sweep, shift)
         target = math.log(cells[at].count)
-        weight = math.exp(_POWER * min(target - log_x_max, np.float32(0)))
+        weight = math.exp(_POWER * (min(target, log_x_max) - log_x_max))
         loss += _fit(rows, i, columns, j, target, weight, dim, rate)
     return loss / 2

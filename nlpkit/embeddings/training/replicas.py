@@ -35,7 +35,7 @@ class Job:
 def train_job(job: Job) -> tuple[np.ndarray, np.ndarray, tuple[float, int]]:
     """A worker's task. It returns the weights, because in a cluster they are not the sender's."""
     inputs, outputs = (
-        np.require(each, requirements="CW") for each in (job.network.inputs, job.network.outputs)
+        np.require(each, requirements=["C", "W"]) for each in (job.network.inputs, job.network.outputs)
     )
     network = replace(job.network, inputs=inputs, outputs=outputs)
     return inputs, outputs, network.train(job.batch, job.first_rate, job.last_rate)
