@@ -24,7 +24,7 @@ def run(bench):
         peer = bench.peer("bm25s", "bm25s_search", bench.corpus, queries)
         ours.quality = f"{shared_answers(ours, peer):.1%} of answers shared; the tokenizers differ"
         bench.report(job, ours, peer)
-    count = 1 if bench.quick else 5
+    count = 1 if bench.quick else 3
     if bench.wants(job := f"Word Mover's search of AG News, top 10, queries: {count}"):
         search_by_word_movers(bench, job, count)
     for name, read in [("AG News", news), ("SMS", messages), ("books", books), ("20 articles", articles)]:

@@ -2,6 +2,9 @@
 
 import numpy as np
 import scipy.sparse
+from scipy.sparse.linalg import svds
+
+import nlpkit
 
 LSA_DIMENSIONS = 200
 
@@ -47,10 +50,15 @@ def compare_lsa(bench, job):
     if bench.quick:  # gensim is the slower peer, and takes minutes on the whole corpus
         runs["gensim.npz"] = bench.peer("gensim", "gensim_lsa", tokens, "gensim.npz", LSA_DIMENSIONS)
     values = {name: np.load(bench.work / name)["singular_values"] for name in runs}
-    for name, run in runs.items():
-        # No approximation exceeds the true values, so the higher one is the nearer.
-        gaps = values[name] / values["ours.npz"] - 1
-        run.quality = (
-            "" if name == "ours.npz" else f"singular values {gaps.min():+.1%} to {gaps.max():+.1%} of ours"
+    # No approximation exceeds the true values, so the higher one is the nearer.
+    reference, whose = values["ours.npz"], "ours"
+    if bench.quick:  # ARPACK, too, takes minutes on the whole corpus
+        weights = nlpkit.vectorize(tokens, tokenized=True).values
+        reference, whose = (
+            np.sort(svds(weights, LSA_DIMENSIONS, return_singular_vectors=False))[::-1],
+            "exact",
         )
+    for name, run in runs.items():
+        if (gaps := values[name] / reference - 1).any():
+            run.quality = f"singular values {gaps.min():+.1%} to {gaps.max():+.1%} of {whose}"
     bench.report(job, *runs.values())

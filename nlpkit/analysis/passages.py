@@ -1,5 +1,6 @@
 """Keep documents' text while they are read, and cut out the part that matches a query."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -15,6 +16,7 @@ from nlpkit.text.options import TextOptions
 from nlpkit.text.tokenizer import tokenizer_for
 
 _LEAD_WORDS = 3  # shown before the first match
+_PIECE = re.compile(r"[^\s、。，！？]+[、。，！？]*")  # a word, or a clause of unspaced text
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def _with_lines(task: Callable[[bytes], Any], lines: bytes) -> tuple[bytes, Any]
 
 def passage(document: str, query: str, text: TextOptions, length: int) -> str:
     """The `length` words of the document that match the query best, or its first ones."""
-    pieces = document.split()
+    pieces = _PIECE.findall(document)
     first = 0
     if len(pieces) > length and (wanted := set(tokenizer_for(text).tokens(query))):
         scan = tokenizer_for(text).scan("\n".join([*pieces, ""]).encode())
@@ -64,5 +66,4 @@ def passage(document: str, query: str, text: TextOptions, length: int) -> str:
                 is_match[places] = True
         first = max(0, min(int((worth * is_match).argmax()) - _LEAD_WORDS, len(pieces) - length))
     before, after = ["…"] * (first > 0), ["…"] * (first + length < len(pieces))
-    # Text written without spaces is one long piece.
     return " ".join([*before, *pieces[first : first + length], *after])[: 20 * length]

@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from nlpkit.embeddings.formats import load_vectors, opened, save_vectors
-from nlpkit.embeddings.options import EMBED_TEXT_DEFAULTS, AnalogyOptions, EmbedOptions, SimilarOptions
+from nlpkit.embeddings.options import EMBED_TEXT_DEFAULTS, AnalogyOptions, SimilarOptions
 from nlpkit.embeddings.queries import Analogy, Answer, OddOneOut, Questions, Similar, Similarity
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.io.output import PathLike
-from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import split_options
-from nlpkit.text.options import TextOptions
 
 if TYPE_CHECKING:
     from nlpkit.api.arguments import Input
@@ -52,7 +50,7 @@ def similar(vectors: Vectors, query: list[Any] | tuple[Any, ...], **options: Any
 def similar(vectors: Vectors, query: Any, **options: Any) -> Answer | list[Answer]:
     """The (word, cosine) pairs nearest to a word, a phrase or a vector; for a list of queries, one each."""
     questions = Similar(opened(vectors), *_ranking(SimilarOptions, options))
-    single = isinstance(query, str | np.ndarray)
+    single = isinstance(query, str) or (isinstance(query, np.ndarray) and query.ndim == 1)
     prepared = [
         questions.prepare([each]) if isinstance(each, str) else questions.prepare_vector(np.asarray(each))
         for each in ([query] if single else query)
@@ -93,8 +91,9 @@ def embed(
 ) -> "DocumentMatrix":
     """A row for each document. `like` is an earlier result, or its file, whose weights and options to use."""
     from nlpkit.api.arguments import source_and_settings
-    from nlpkit.embeddings.embed import embed_source
+    from nlpkit.api.dispatch import EMBED_GROUPS, embed_matrix
 
-    groups = (TextOptions, EmbedOptions, Resources)
-    source, text, embedding, resources = source_and_settings(input, EMBED_TEXT_DEFAULTS | options, *groups)
-    return embed_source(source, vectors, text, embedding, resources, like)
+    source, text, embedding, context, device, resources = source_and_settings(
+        input, EMBED_TEXT_DEFAULTS | options, *EMBED_GROUPS
+    )
+    return embed_matrix(source, vectors, like, None, text, embedding, context, device, resources, options)

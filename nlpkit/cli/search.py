@@ -1,3 +1,4 @@
+import os
 import sys
 from collections.abc import Iterator
 
@@ -60,8 +61,13 @@ def search(
     """
     from nlpkit.analysis.indexing import build_index
     from nlpkit.analysis.search import Hit
+    from nlpkit.api.dispatch import stored_embedder
     from nlpkit.io.source import Source
 
+    # The transport solver would import each of these that is installed, which takes seconds.
+    os.environ.update(
+        {f"POT_BACKEND_DISABLE_{name}": "1" for name in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")}
+    )
     if not (query or similar_to or queries):
         queries = "-"
     if queries == "-" and (corpus == "-" or sys.stdin is None or sys.stdin.isatty()):
@@ -73,7 +79,9 @@ def search(
         show_text = False
     source = Source((corpus,), reading, tuple(filter(None, [output, queries])))
     shown = None if originals is None else Source((originals,), reading, source.exclude)
-    index = build_index(source, options, indexing, text, resources, vectors, show_text, shown)
+    index = build_index(
+        source, options, indexing, text, resources, vectors, show_text, shown, stored_embedder
+    )
 
     def batches() -> Iterator[list[Hit]]:
         yield from index.batches(query)

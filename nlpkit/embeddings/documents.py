@@ -28,7 +28,7 @@ from nlpkit.runtime.workers import local_workers
 from nlpkit.text.options import TextOptions
 
 _PART_VALUES = 1 << 23  # tokens times dimensions
-_MIN_SIF_DOCUMENTS = 3
+_MIN_SIF_DOCUMENTS = 20  # what fewer have in common is their subject, not the language
 _FINGERPRINT_ROWS = 256
 
 

@@ -156,3 +156,8 @@ def test_another_tools_matrix_is_searched_by_document(tmp_path):
 def test_options_that_would_go_unheeded_are_refused(made, options, message):
     with pytest.raises(UsageError, match=message):
         search(vectorize(DOCUMENTS, method=made) if made else DOCUMENTS, "w1", **options)
+
+
+def test_the_passage_of_unspaced_text_reaches_the_match():
+    [hit] = nlpkit.search(["これはペンです。" * 200 + "猫がいる。"], "猫", show_text=True)
+    assert "猫" in hit.text

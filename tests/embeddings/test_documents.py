@@ -47,6 +47,7 @@ def obvious(vectors, texts, method):
 @given(st.lists(st.lists(st.sampled_from([*WORDS, "owl"])).map(" ".join)), st.booleans(), st.integers(1, 30))
 def test_rows_follow_the_formulas_in_parts_of_any_size(monkeypatch, method, texts, has_counts, part):
     monkeypatch.setattr(documents, "_PART_VALUES", 5 * part)
+    monkeypatch.setattr(documents, "_MIN_SIF_DOCUMENTS", 3)
     vectors, texts = model(counts=np.arange(6, 0, -1) ** 4 if has_counts else None), [*texts, "fox"]
     rows = nlpkit.embed(texts, vectors, method=method).toarray()
     np.testing.assert_allclose(rows, obvious(vectors, texts, method), atol=1e-5)
@@ -108,3 +109,8 @@ def test_the_command_finds_its_vectors_after_the_folder_moves(cli):
     assert np.array_equal(
         np.load(cli.folder / "q.npy"), nlpkit.load_matrix(cli.folder / "new/build/e.npz").rows[:1]
     )
+
+
+def test_sif_takes_no_common_direction_from_a_few_documents():
+    fox, hen = nlpkit.embed(["fox", "fox", "fox", "hen"], model(), method="sif", normalize=True).toarray()[2:]
+    assert fox @ hen == pytest.approx(nlpkit.similarity(model(), "fox", "hen"), abs=1e-5)
