@@ -7,18 +7,9 @@ from cleantext import clean
 
 source, target, *flags = sys.argv[1:]
 words = "--words" in flags
-with (
-    Path(source).open(encoding="utf-8", newline="\n") as lines,
-    Path(target).open("w", encoding="utf-8") as out,
-):
-    for line in lines:
-        text = clean(
-            line,
-            to_ascii=False,
-            lower=words,
-            no_punct=words,
-            no_line_breaks=True,
-            no_urls=True,
-            replace_with_url="",
-        )
-        out.write(text + "\n")
+paths = sorted(Path(source).iterdir()) if Path(source).is_dir() else [Path(source)]
+options = {"to_ascii": False, "no_line_breaks": True, "no_urls": True, "replace_with_url": ""}
+with Path(target).open("w", encoding="utf-8") as output:
+    for path in paths:
+        with path.open(encoding="utf-8", newline="\n") as lines:
+            output.writelines(clean(line, lower=words, no_punct=words, **options) + "\n" for line in lines)

@@ -1,32 +1,30 @@
 """Tokens, sentences, lemmas, subwords and phrases: accuracy, speed and memory."""
 
-import random
-
 from benchmarks import treebanks
+from benchmarks.odd_text import odd_inputs, other_interfaces
 
-_CYRILLIC = str.maketrans(
-    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
-    "абцдефгхийклмнопярстувшжызАБЦДЕФГХИЙКЛМНОПЯРСТУВШЖЫЗ",
-)
+ODD_BYTES = 30_000_000
 
 
 def run(bench):
     if bench.wants("tokenize accuracy"):
         report_accuracy(bench)
-    if bench.wants(job := "tokenize"):
-        compare_words(bench, job, bench.corpus)
-    for form in ("--stem", "--lemmatize"):
-        if bench.wants(job := f"tokenize --remove-stopwords {form}"):
-            bench.report(job, tokenize(bench, bench.corpus, "--remove-stopwords", form))
+    if bench.wants(job := "tokenize the corpus"):
+        compare_words(bench, job, bench.corpus, repeat=3)
+    for flags in ("--remove-stopwords --stem", "--remove-stopwords --lemmatize", "--json"):
+        if bench.wants(job := f"tokenize the corpus, {flags}"):
+            bench.report(job, tokenize(bench, bench.corpus, *flags.split(), repeat=2))
+    for way, command in other_interfaces(bench, "tokenize").items():
+        if bench.wants(job := f"tokenize the corpus {way}"):
+            bench.report(job, bench.measure("nlpkit", *command))
     if bench.wants(job := "tokenize into sentences"):
         peer = bench.peer("BlingFire", "blingfire_tokens", bench.corpus, "peer.txt", "sentences")
         bench.report(job, tokenize(bench, bench.corpus, "--unit", "sentence"), peer)
-    if bench.wants(job := "tokenize half the corpus, spelt in Cyrillic"):
-        compare_words(bench, job, bench.prepared("cyrillic.txt", lambda: cyrillic(bench)))
-    if bench.wants(job := "tokenize Japanese"):
-        bench.report(job, tokenize(bench, bench.prepared("ja.txt", lambda: japanese(bench)), "--lang", "ja"))
-    if bench.wants(job := "tokenize 10,000 small files"):
-        compare_words(bench, job, small_files(bench))
+    for kind, make in odd_inputs(bench, ODD_BYTES).items():
+        if bench.wants(job := f"tokenize odd text: {kind}"):
+            compare_words(bench, job, make())
+        if kind.startswith("Japanese") and bench.wants(job := f"tokenize --lang ja: {kind}"):
+            bench.report(job, tokenize(bench, make(), "--lang", "ja"))
     if bench.wants(job := "tokenize ten times the corpus"):
         bench.report(job, bench.ours("tokenize", *[bench.corpus] * 10, "-o", "/dev/null"))
     if bench.wants("subwords"):
@@ -38,14 +36,13 @@ def run(bench):
         bench.report(job, ours, peer)
 
 
-def tokenize(bench, *arguments):
-    return bench.ours("tokenize", *arguments, "-o", "ours.txt", repeat=3)
+def tokenize(bench, *arguments, repeat=1):
+    return bench.ours("tokenize", *arguments, "-o", "ours.txt", repeat=repeat)
 
 
-def compare_words(bench, job, source):
-    bench.report(
-        job, tokenize(bench, source), bench.peer("BlingFire", "blingfire_tokens", source, "peer.txt", "words")
-    )
+def compare_words(bench, job, source, repeat=1):
+    peer = bench.peer("BlingFire", "blingfire_tokens", source, "peer.txt", "words")
+    bench.report(job, tokenize(bench, source, repeat=repeat), peer)
 
 
 def compare_subwords(bench):
@@ -64,30 +61,6 @@ def same_output(bench):
     ours, theirs = ((bench.work / name).read_bytes().split(b"\n") for name in ("ours.txt", "peer.txt"))
     different = sum(one != other for one, other in zip(ours, theirs, strict=True))
     return f"{different:,} lines differ" if different else "same output"
-
-
-def cyrillic(bench):
-    """Real word frequencies in a two-byte script, at about the corpus's size."""
-    return b"".join(bench.corpus.read_bytes().splitlines(True)[::2]).decode().translate(_CYRILLIC).encode()
-
-
-def japanese(bench):
-    """Lines made of a treebank's words at random, so that no clause repeats."""
-    paragraphs = treebanks.read_paragraphs(bench.data / "ud/ja_gsd-ud-test.conllu.xz")
-    words = [word for paragraph in paragraphs for sentence in paragraph for word, _ in sentence.lemmas]
-    rng = random.Random(0)
-    return "".join(
-        "".join(rng.choices(words, k=40)) + "\n" for _ in range(5_000 if bench.quick else 100_000)
-    ).encode()
-
-
-def small_files(bench):
-    folder = bench.work / "small-token-files"
-    if not folder.exists():
-        folder.mkdir()
-        for number, line in enumerate(bench.corpus.read_bytes().splitlines(True)[:10_000]):
-            (folder / f"{number:05}.txt").write_bytes(line)
-    return folder
 
 
 def report_accuracy(bench):

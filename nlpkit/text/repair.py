@@ -17,7 +17,10 @@ MOJIBAKE_LEADS = "[Â-ôРСвβΞΟ√‚Γ├]"
 MOJIBAKE_FOLLOWERS = f"[{_high_half(0x80, 0xC0, 'latin-1', 'cp1252', 'cp1251')}ÄÇ∂≠≤≥ø⌐\ufffd]"
 # These are signs of it on their own: Windows quotes read as Latin-1, and leads whose follower became a space.
 MOJIBAKE_SIGNS = r"[\x80-\x84\x86-\x9fÂÃ]"
-_MOJIBAKE = re.compile(f"{MOJIBAKE_SIGNS}|{MOJIBAKE_LEADS}{MOJIBAKE_FOLLOWERS}")
+# Starting with one set of characters lets the search skip the rest quickly.
+_MOJIBAKE = re.compile(
+    f"{MOJIBAKE_SIGNS[:-1]}{MOJIBAKE_LEADS[1:]}(?:(?<={MOJIBAKE_SIGNS})|{MOJIBAKE_FOLLOWERS})"
+)
 # ftfy is slow, and judges its input as a whole, so a long document goes to it in parts.
 _PASSAGE = re.compile(r".{1,4000}+.*?(?:\Z|(?<=[!-~]) (?=[!-~]))", re.S)
 

@@ -21,21 +21,24 @@ from nlpkit.text.scan import SPACE, Memo, scan
 _OTHER, _LETTER, _MARK, _ADDRESS, _IRREGULAR, _IDEOGRAPH = range(6)
 # Each byte of a shape gets a mark: it Begins a token, is Inside one, or is Dropped.
 _BEGIN, _DROP = b"BD"
-_STAND_IN, _ZERO, _NINE, _PERIOD, _SLASH, _A, _W, _Z = b"x09./awz"
+_STAND_IN, _ZERO, _THREE, _NINE, _PERIOD, _SLASH, _A, _W, _Z = b"x039./awz"
 _HTTP, _HTTPS = tuple(b"http://"), tuple(b"https://")
+_ANY_IDEOGRAPH = tuple("一".encode())
+_BEFORE_NAMED_THREE = tuple(b"s<")  # "s3://" and "<3"
 _URL_MARKS = tuple(b"-_/=&%#+~")
 _CODE_LENGTH = 6  # the least that has room for the blanked form
 _MAX_CHARACTERS = 24  # the patterns for addresses and masks count up to limits from here on
 
 
 @cache
-def _character_kinds() -> np.ndarray:
+def _character_kinds(has_segmenter: bool) -> np.ndarray:
     """The kind of each character of the Basic Multilingual Plane."""
     characters = np.arange(1 << 16, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
     kinds = np.full(1 << 16, _OTHER, np.uint8)
     # İ and the kelvin sign have ASCII letters as their lower case.
     patterns = {_LETTER: LETTER, _MARK: rf"[{ATTACHED}&&\p{{M}}]", _ADDRESS: "[@/<]", _IRREGULAR: "[İ\u212a]"}
-    patterns[_IDEOGRAPH] = "[ぁ-ゖァ-ヺー一-龥]"
+    if not has_segmenter:
+        patterns[_IDEOGRAPH] = "[ぁ-ゖァ-ヺー一-龥]"
     for kind, pattern in patterns.items():
         for match in regex.finditer(pattern + "+", characters, flags=regex.V1):
             kinds[match.start() : match.end()] = kind
@@ -47,7 +50,7 @@ class ShapeCutter:
 
     def __init__(self, rules: WordRules, kept_part: Callable[[str], str]) -> None:
         self._rules = rules
-        self._splits_ideographs = not rules.has_segmenter
+        self._kinds = _character_kinds(rules.has_segmenter)
         self._kept_part = kept_part
         self._mark = lru_cache(1 << 16)(self._mark_token)
         self._marks_of = Memo(self._mark_shapes, limit=300_000)
@@ -59,8 +62,8 @@ class ShapeCutter:
     def __call__(self, pieces: Strings) -> bytes:
         """A line for each piece: its tokens, joined by spaces."""
         # Unspaced clauses seldom repeat, but their characters do.
-        if self._splits_ideographs and _is_rich_in_ideographs(pieces.data):
-            parts = scan(_space_ideographs(as_bytes(pieces.data), _character_kinds()))
+        if not self._rules.has_segmenter and _is_rich_in_ideographs(pieces.data):
+            parts = scan(_space_ideographs(as_bytes(pieces.data), self._kinds))
             return parts.join(Strings.from_lines(self._cut(parts.words)))
         return self._cut(pieces)
 
@@ -68,7 +71,7 @@ class ShapeCutter:
         size = len(pieces.data)
         folded = np.frombuffer(bytearray(pieces.data.data).lower(), np.uint8)
         starts, ends = np.empty((2, size // 2), np.int64)
-        runs = _find_runs(folded, pieces.offsets, _character_kinds(), starts, ends)
+        runs = _find_runs(folded, pieces.offsets, self._kinds, starts, ends)
         hidden = self._known.number_spans(folded, starts[:runs], ends[:runs], add=False) < 0
         shapes, widths = np.empty(size, np.uint8), np.empty(size, np.int32)
         length = _write_shapes(folded, starts[:runs][hidden], ends[:runs][hidden], shapes, widths)
@@ -152,27 +155,26 @@ def _blank_url_path(text: np.ndarray, start: int) -> int:
 
 
 @helper
-def _blank_numbers(text: np.ndarray, start: int, end: int) -> None:
-    """Turn digits into zeros. Of a code, in which letters and digits alternate, only the ends matter."""
+def _blank_codes(text: np.ndarray, start: int, end: int) -> None:
+    """Of a code, in which letters and digits alternate, only the ends matter."""
     first, changes = start, 0
     for at in range(start, end):
         if _is_alphanumeric(text[at]):
-            text[at] = _ZERO if _is_digit(text[at]) else text[at]
-            changes += at > first and (text[at] == _ZERO) != (text[at - 1] == _ZERO)
+            changes += at > first and _is_digit(text[at]) != _is_digit(text[at - 1])
             continue
         if changes > 1 and at - first >= _CODE_LENGTH:
             for i in range(first, at):
                 is_end = i == first or i == at - 1
-                text[i] = _ZERO if i == first + 2 or (is_end and text[i] == _ZERO) else _STAND_IN
+                text[i] = _ZERO if i == first + 2 or (is_end and _is_digit(text[i])) else _STAND_IN
         first, changes = at + 1, 0
 
 
 @helper
-def _is_hideable(text: np.ndarray, start: int, end: int, kinds: np.ndarray) -> bool:
+def _prepare_piece(text: np.ndarray, start: int, end: int, kinds: np.ndarray) -> bool:
     """Blank what the rules cannot tell apart in a piece, and say whether its runs may be hidden.
 
-    Addresses are in part ASCII only, name some digits and count their characters. So they keep their
-    digits, and get a shape only if they are short and ASCII.
+    The patterns for addresses are in part ASCII only, and count characters. So an address must be
+    short and ASCII.
     """
     at = start
     is_address, is_ascii = False, True
@@ -180,13 +182,18 @@ def _is_hideable(text: np.ndarray, start: int, end: int, kinds: np.ndarray) -> b
         kind, length = _read_character(text, at, kinds)
         if kind == _IRREGULAR:
             return False
+        if kind == _IDEOGRAPH:
+            text[at], text[at + 1], text[at + 2] = _ANY_IDEOGRAPH
         ends_www = text[at] == _PERIOD and at >= start + 3 and text[at - 1] == _W and text[at - 2] == _W
         is_address |= kind == _ADDRESS or ends_www
         is_ascii &= length == 1
+        is_named = text[at] == _THREE and at > start and text[at - 1] in _BEFORE_NAMED_THREE
+        if _is_digit(text[at]) and not is_named:
+            text[at] = _ZERO
         at += length
     if is_address:
         return is_ascii and end - start - _blank_url_path(text, start) <= _MAX_CHARACTERS + 1
-    _blank_numbers(text, start, end)
+    _blank_codes(text, start, end)
     return True
 
 
@@ -198,7 +205,7 @@ def _find_runs(
     runs = 0
     for piece in range(len(offsets) - 1):
         at, letters, start = offsets[piece], 0, 0
-        if not _is_hideable(text, at, offsets[piece + 1], kinds):
+        if not _prepare_piece(text, at, offsets[piece + 1], kinds):
             continue
         while at < offsets[piece + 1]:
             kind, length = _read_character(text, at, kinds)

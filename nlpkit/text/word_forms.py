@@ -1,5 +1,7 @@
 """What happens to whole tokens after the rules: stop words go, and words become stems or lemmas."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
 from nlpkit.text.languages import lower_case
@@ -9,6 +11,8 @@ from nlpkit.text.stopwords import stopwords_of
 
 # Takes tokens and the same in lower case, and gives a form for each.
 Reducer = Callable[[list[str], list[str]], list[str]]
+
+_VOWEL_MARKS = re.compile("[\u05b0-\u05bc\u05c1\u05c2\u064b-\u0652]")
 
 
 def _contraction_parts(words: Iterable[str], rules: WordRules) -> Iterator[str]:
@@ -27,6 +31,7 @@ class WordForms:
         if options.stopwords:
             stopwords |= set(_contraction_parts(stopwords, rules))
         self._stopwords = stopwords | {word.replace("'", mark) for word in stopwords for mark in "’‘"}
+        self._stopwords |= {unicodedata.normalize("NFD", word) for word in self._stopwords}
         self._reduce: Reducer = lambda tokens, lowered: tokens
         if options.stem:
             from nlpkit.text.stems import stemmer_for
@@ -43,6 +48,8 @@ class WordForms:
         if self._options.lemmatize and self._options.lowercase:
             forms = self._lower(forms)
         stopwords = self._stopwords
+        if self._options.lang in ("ar", "he"):  # the lists are written without vowel marks
+            lowered = [word if word in stopwords else _VOWEL_MARKS.sub("", word) for word in lowered]
         if stopwords.isdisjoint(lowered):
             return forms
         return ["" if word in stopwords else form for word, form in zip(lowered, forms, strict=True)]

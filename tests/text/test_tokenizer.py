@@ -161,6 +161,8 @@ def test_stop_words_spare_negations_and_content():
     assert words(text, drop_punct=True, remove_stopwords=True) == "not good never system empty n't"
     assert words("Das ist nicht gut", lang="de", remove_stopwords=True) == "nicht gut"
     assert words("هذا ليس في البيت", lang="ar", remove_stopwords=True) == "ليس البيت"
+    assert words("فِي البيت", lang="ar", remove_stopwords=True) == "البيت"
+    assert words("fu\u0308r Tee", lang="de", remove_stopwords=True) == "Tee"
     assert words("det är inte huset", lang="sv", remove_stopwords=True) == "inte huset"
 
 
