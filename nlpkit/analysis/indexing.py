@@ -1,5 +1,6 @@
 """Prepare text or a matrix for search: settle the metric and the options, and build the index."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -37,8 +38,12 @@ def build_index(
     vectors: WordVectors | PathLike | None = None,
     show_text: bool | None = False,
     originals: Source | None = None,
+    neural_embedder: Callable[..., Any] | None = None,
 ) -> SearchIndex:
-    """`show_text` may be None for "if there is any". `originals` is the text behind a matrix."""
+    """`show_text` may be None for "if there is any". `originals` is the text behind a matrix.
+
+    `neural_embedder` gives what made a matrix of contextual vectors, from the matrix, its path and resources.
+    """
     if options.metric in VECTOR_METRICS and vectors is None:
         raise UsageError(f"--metric {options.metric} needs --vectors.")
     if options.metric in ("bm25", "js") and vectors is not None:
@@ -50,7 +55,9 @@ def build_index(
     if (matrix := matrix_in(corpus, resources)) is not None:
         if show_text and originals is None:
             raise UsageError("A matrix holds no text to show. Name the text it was made from with --text.")
-        metric = builder.from_matrix(matrix, corpus.paths[0] if isinstance(corpus, Source) else None)
+        metric = builder.from_matrix(
+            matrix, corpus.paths[0] if isinstance(corpus, Source) else None, neural_embedder
+        )
         if originals is not None:
             texts = _read_texts(originals, len(matrix.rows), resources)
     else:
@@ -94,13 +101,17 @@ class _Builder:
         matrix = vectorize_source(source, self.text, self.indexing.for_metric(self.name), self.resources)
         return self._by_terms(matrix.rows, Vectorizer.from_matrix(matrix))
 
-    def from_matrix(self, matrix: DocumentMatrix, path: str | None) -> Metric:
+    def from_matrix(self, matrix: DocumentMatrix, path: str | None, neural_embedder: Any) -> Metric:
         name, rows = path or "The matrix", matrix.rows
         if matrix.method in PER_TOKEN_METHODS or not len(rows):
             raise NlpkitError(f"{name} does not hold a row of weights for each document.")
         if "embed" in matrix.settings and self.name in (None, "cosine", "dot"):
             refuse_changes(self.indexing, IndexOptions(), IndexOptions())
             return self._metric(rows, self._stored_embedder(matrix, path))
+        if "contextual" in matrix.settings and self.name in (None, "cosine", "dot") and self.vectors is None:
+            refuse_changes(self.indexing, IndexOptions(), IndexOptions())
+            embedder = cache(lambda: neural_embedder(matrix, path, self.resources))
+            return self._metric(rows, lambda lines: embedder().documents(_texts(lines)))
         if self.vectors is not None and self.name not in VECTOR_METRICS:
             raise UsageError(f"With {name}, --vectors goes with --metric soft-cosine or wmd.")
         vectorizer = None

@@ -11,6 +11,7 @@ from nlpkit.analysis.options import IndexOptions, KeywordOptions, SearchOptions,
 from nlpkit.analysis.search import Hit, SearchIndex
 from nlpkit.analysis.stats import CorpusStats, corpus_stats
 from nlpkit.api.arguments import Input, source_and_settings
+from nlpkit.api.dispatch import stored_embedder
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.features.matrix import DocumentMatrix
 from nlpkit.features.options import TermOptions
@@ -61,7 +62,9 @@ def search_index(
     source, *settings = _arguments(corpus, options, SearchOptions, IndexOptions)
     searching, indexing, tokens, resources = settings
     originals = None if text is None else _arguments(text, options, SearchOptions, IndexOptions)[0]
-    return build_index(source, searching, indexing, tokens, resources, vectors, show_text, originals)
+    return build_index(
+        source, searching, indexing, tokens, resources, vectors, show_text, originals, stored_embedder
+    )
 
 
 def search(

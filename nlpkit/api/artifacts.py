@@ -11,7 +11,7 @@ from nlpkit.io.output import PathLike, check_outputs, format_suffix
 from nlpkit.io.streams import display_name, open_input
 from nlpkit.models.model_options import GoldOptions
 from nlpkit.neural import hub, require_extra
-from nlpkit.neural.options import DecodingOptions, DeviceOptions, TargetOptions
+from nlpkit.neural.options import DecodingOptions, DeviceOptions, PairOptions, TargetOptions
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import Settings, split_options
@@ -35,6 +35,13 @@ EVALUATORS = {
     "ngram-model": Evaluator("models.language.training:evaluate_language_model", (GoldOptions,)),
     "translator": Evaluator(
         "neural.translation:evaluate_translator", (TargetOptions, DecodingOptions, DeviceOptions)
+    ),
+    "neural-classifier": Evaluator(
+        "neural.classification:evaluate_neural_classifier", (GoldOptions, PairOptions, DeviceOptions)
+    ),
+    "neural-tagger": Evaluator("neural.tagging:evaluate_neural_tagger", (GoldOptions, DeviceOptions)),
+    "neural-language-model": Evaluator(
+        "neural.pretraining:evaluate_language_model", (GoldOptions, DeviceOptions)
     ),
 }
 # Each takes a path and returns a dict. An .npz of any other kind shows its stored settings.
@@ -75,6 +82,8 @@ def kind_of(path: PathLike) -> str:
         return "matrix" if is_scipys else Artifact(path).kind
     if format_suffix(path) in _MATRIX_SUFFIXES:
         return "matrix"
+    if format_suffix(path) in (".arpa", ".lm") or b"\n\\data\\" in head.lower():
+        return "ngram-model"
     start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
     return next((kind for signature, kind in SIGNATURES.items() if start.startswith(signature)), "vectors")
 
@@ -88,14 +97,14 @@ def evaluator_for(path: PathLike) -> Evaluator:
 
 
 def evaluate(model: Any, data: "Input", **options: Any) -> Table:
-    """Score a model, loaded or named, on gold data. The rows and the options are those of `nlpkit evaluate`."""
+    """Score a model, or its file, on gold data. The rows and options are those of `nlpkit evaluate`."""
     from nlpkit.api.arguments import source_and_settings
+    from nlpkit.api.dispatch import source_of_pairs
 
     is_path = isinstance(model, str | os.PathLike)
     evaluator = evaluator_for(model) if is_path else EVALUATORS[getattr(model, "kind", "vectors")]
-    return named_function(evaluator.function)(
-        model, *source_and_settings(data, options, *evaluator.options, Resources)
-    )
+    read = source_of_pairs if {PairOptions, TargetOptions} & {*evaluator.options} else source_and_settings
+    return named_function(evaluator.function)(model, *read(data, options, *evaluator.options, Resources))
 
 
 def info(path: PathLike) -> dict[str, Any]:
@@ -103,6 +112,8 @@ def info(path: PathLike) -> dict[str, Any]:
     from nlpkit.io.container import Artifact
 
     kind = kind_of(path)
+    if hub.is_neural(path):
+        return {"kind": kind, **hub.describe(path)}
     if kind in DESCRIBERS:
         return {"kind": kind, **named_function(DESCRIBERS[kind])(path)}
     artifact = Artifact(path)
@@ -110,7 +121,7 @@ def info(path: PathLike) -> dict[str, Any]:
 
 
 def convert(path: PathLike, output: PathLike, **options: Any) -> None:
-    """Write word vectors or a matrix in the format that `output`'s suffix, or `format`, names."""
+    """Write word vectors or a matrix in the format that `output`'s suffix, or `output_format`, names."""
     from nlpkit.embeddings.conversion import convert_matrix, convert_vectors
 
     check_outputs([output], [path])

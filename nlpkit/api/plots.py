@@ -14,6 +14,8 @@ from nlpkit.io.container import ZIP_MAGIC, Artifact
 from nlpkit.io.output import PathLike, format_suffix
 from nlpkit.io.source import Source
 from nlpkit.io.streams import open_input
+from nlpkit.neural import require_extra
+from nlpkit.neural.folders import MANIFEST, stored_settings
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import split_options
@@ -44,6 +46,9 @@ def plot_source(
     source: Source, output: PathLike, options: PlotOptions, text: TextOptions, resources: Resources
 ) -> None:
     check_picture_output(output)
+    if options.kind == "attention" or (options.kind is None and options.translate is not None):
+        _plot_attention(source, output, options, resources)
+        return
     content = _content(source.paths[0], options.kind) if source.paths else "text"
     if content != "text":
         _plot_artifacts({path: path for path in source.paths}, content, output, options)
@@ -58,11 +63,22 @@ def plot_source(
     plot_zipf(corpus.words.__getitem__, corpus.counts, output, options)
 
 
+def _plot_attention(source: Source, output: PathLike, options: PlotOptions, resources: Resources) -> None:
+    options.refuse_moot("attention")
+    if len(source.paths) != 1 or not (options.translate or "").strip():
+        raise UsageError("Attention is drawn from one encoder-decoder as INPUT, and --translate TEXT.")
+    require_extra()
+    from nlpkit.analysis.plots.grids import plot_attention
+    from nlpkit.neural.translation import attention
+
+    plot_attention(*attention(source.paths[0], options.translate or "", resources), output, options)
+
+
 def _content(path: str, picture: str | None) -> str:
     """The kind of artifact in a file, or "text"."""
     if picture in ("words", "heatmap"):
         return "vectors" if picture == "words" else "matrix"
-    if picture == "loss":
+    if picture == "loss" or Path(path, MANIFEST).is_file():
         return "model"
     if not Path(path).is_file() or format_suffix(path) in (".csv", ".docx", ".xlsx", ".ods", ".epub"):
         return "text"
@@ -77,7 +93,11 @@ def _plot_artifacts(inputs: dict[str, Any], content: str, output: PathLike, opti
     if picture == "loss":
         from nlpkit.analysis.plots.curves import plot_losses
 
-        plot_losses({name: _losses(each) for name, each in inputs.items()}, output, options)
+        runs = {name: _losses(each) for name, each in inputs.items()}
+        held_out = {
+            f"{name}, held out": stored_settings(name).get("held_out_losses") for name in inputs if name
+        }
+        plot_losses(runs | {name: each for name, each in held_out.items() if each}, output, options)
         return
     if len(inputs) > 1:
         raise UsageError(f"A plot of kind '{picture}' is drawn from one {content} file, not {len(inputs)}.")
@@ -105,7 +125,9 @@ def _plot_artifacts(inputs: dict[str, Any], content: str, output: PathLike, opti
 def _losses(model: Any) -> list[float]:
     """Any artifact may keep them, in its settings or in their "training" part."""
     stored = model.training if isinstance(model, WordVectors) else {}
-    if isinstance(model, str | os.PathLike):
+    if isinstance(model, str) and Path(model).is_dir():
+        stored = stored_settings(model)
+    elif isinstance(model, str | os.PathLike):
         with open_input(model) as stream:
             if stream.peek(4)[:4] == ZIP_MAGIC:  # type: ignore[attr-defined]
                 settings = Artifact(model, stream=stream).settings
@@ -113,5 +135,5 @@ def _losses(model: Any) -> list[float]:
     losses = stored.get("losses") if isinstance(stored, dict) else None
     if not (isinstance(losses, list) and losses and all(isinstance(each, int | float) for each in losses)):
         name = model if isinstance(model, str) else "The model"
-        raise NlpkitError(f"{name} holds no training losses. Only an .npz from a trainer with epochs does.")
+        raise NlpkitError(f"{name} holds no training losses. Only what a trainer with epochs wrote does.")
     return losses

@@ -11,7 +11,7 @@ from nlpkit.cli.options import (
 )
 from nlpkit.embeddings.options import ScoringOptions
 from nlpkit.models.model_options import GoldOptions
-from nlpkit.neural.options import DecodingOptions, DeviceOptions, TargetOptions, refuse_given
+from nlpkit.neural.options import DecodingOptions, DeviceOptions, PairOptions, TargetOptions, refuse_given
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import Settings
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 @settings_options(GoldOptions, "for_models")
 @settings_options(TargetOptions, "targets")
 @settings_options(DecodingOptions, "decoding")
+@settings_options(PairOptions, "pairs")
 @settings_options(DeviceOptions, "device")
 @output_option
 @json_option
@@ -40,6 +41,9 @@ def evaluate(
 
     Classifiers and taggers give label, precision, recall, f1 and support; a regression gives rmse, mae,
     r2 and support. Language models give perplexity, perplexity_known, tokens, unknown and log10_probability.
+
+    Neural language models give objective, loss, perplexity, baseline_loss and predictions. Translators give
+    bleu, chrf, pairs and sacrebleu's signature.
 
     \b
     Example:

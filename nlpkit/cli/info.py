@@ -7,7 +7,7 @@ from nlpkit.cli.options import INPUT_PATH, command, output_option
 
 
 @command()
-@click.argument("file", type=INPUT_PATH)
+@click.argument("file", type=INPUT_PATH, metavar="FILE|NAME")
 @output_option
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
 def info(file: str, output: str | None, as_json: bool) -> None:

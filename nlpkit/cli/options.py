@@ -15,6 +15,7 @@ import click
 
 from nlpkit.io.options import ReadOptions
 from nlpkit.io.output import STDOUT, STDOUT_DEVICE, check_outputs, discard
+from nlpkit.neural.options import MODEL_METAVAR
 from nlpkit.runtime.progress import log
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import Option, Settings, flag_of, repeats, value_type
@@ -35,6 +36,16 @@ def paths_of(ctx: click.Context, written: bool) -> list[str]:
         if isinstance(parameter.type, click.Path) and parameter.type.writable == written and value:
             paths += [value] if isinstance(value, str) else value
     return paths
+
+
+def named_options() -> list[str]:
+    """The running command's options that were given, even if at their defaults."""
+    ctx = click.get_current_context()
+    return [
+        name
+        for name in ctx.params
+        if ctx.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+    ]
 
 
 class _Notes(logging.Handler):
@@ -128,8 +139,6 @@ def source_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return click.argument("input", nargs=-1, type=INPUT_PATH)(with_options)
 
 
-# To a pipeline, "|NAME" says that a value which is no path names a model on the Hugging Face Hub.
-MODEL_METAVAR = "MODEL|NAME"
 model_argument = click.argument("model", type=INPUT_PATH, metavar=MODEL_METAVAR)
 output_option = click.option("-o", "--output", type=OUTPUT_PATH, help="Write here instead of to stdout.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Write JSON, one object a line.")

@@ -22,12 +22,17 @@ def plot(
 ) -> None:
     """Draw a matrix as a heat map, word vectors as a map, text as a Zipf curve, or a model's training loss.
 
-    --kind loss takes several .npz files, to compare runs. The reading and text options serve Zipf curves.
+    With --translate, INPUT is an encoder-decoder, and the picture is a heat map of its attention.
+    --kind loss takes several models, to compare runs. The reading and text options serve Zipf curves.
 
     \b
     Example:
       nlpkit plot sample_corpora/web -o zipf.png
       nlpkit plot vectors.npz --analogy man,king,woman --pair boy,prince -o map.png
+
+    \b
+    With the neural extra:
+      nlpkit plot build/numbers --translate "two hundred and forty-one" -o attention.png
     """
     from nlpkit.api.plots import plot_source
 

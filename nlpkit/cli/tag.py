@@ -12,6 +12,7 @@ from nlpkit.cli.options import (
     threads_option,
 )
 from nlpkit.models.model_options import NewTextOptions
+from nlpkit.neural.options import MODEL_METAVAR, DeviceOptions
 from nlpkit.runtime.resources import Resources
 
 if TYPE_CHECKING:
@@ -20,9 +21,15 @@ if TYPE_CHECKING:
 
 @command()
 @source_options
-@click.option("--model", type=INPUT_PATH, help="A tagger. An .npz file before INPUT is taken for one too.")
+@click.option(
+    "--model",
+    type=INPUT_PATH,
+    metavar=MODEL_METAVAR,
+    help="A tagger's file, folder or name. An .npz file before INPUT is taken for one too.",
+)
 @click.option("--entities", is_flag=True, help="Write a row for each entity, as without a model.")
 @settings_options(NewTextOptions, "text")
+@settings_options(DeviceOptions, "device")
 @output_option
 @json_option
 @threads_option
@@ -31,6 +38,7 @@ def tag(
     model: str | None,
     entities: bool,
     text: NewTextOptions,
+    device: DeviceOptions,
     output: str | None,
     as_json: bool,
     resources: Resources,
@@ -44,6 +52,10 @@ def tag(
     Examples:
       nlpkit tag sample_corpora/news/business
       nlpkit tag --model build/pos.npz sample_corpora/news/sport
+
+    \b
+    With the neural extra:
+      echo "Ada Lovelace lived in London." | nlpkit tag --model dslim/bert-base-NER --entities
     """
     import json
     from dataclasses import replace
@@ -57,10 +69,10 @@ def tag(
     if model is None:
         write_table(ENTITY_COLUMNS, pattern_entities(source, resources), output, as_json)
         return
+    from nlpkit.api.dispatch import tagger_for
     from nlpkit.models.tagging import annotation
-    from nlpkit.models.tagging.tagger import load_tagger
 
-    job = (load_tagger(model), source, text.tokenized, resources)
+    job = (tagger_for(model, device, resources), source, text.tokenized, resources)
     if entities:
         write_table(ENTITY_COLUMNS, annotation.tagged_entities(*job), output, as_json)
     elif as_json:

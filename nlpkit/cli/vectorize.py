@@ -1,9 +1,15 @@
 from typing import TYPE_CHECKING
 
 import click
-from click.core import ParameterSource
 
-from nlpkit.cli.options import INPUT_PATH, OUTPUT_PATH, command, settings_options, source_options
+from nlpkit.cli.options import (
+    INPUT_PATH,
+    OUTPUT_PATH,
+    command,
+    named_options,
+    settings_options,
+    source_options,
+)
 from nlpkit.cli.tables import printable, write_table
 from nlpkit.features.options import VectorizeOptions
 from nlpkit.runtime.errors import UsageError
@@ -62,9 +68,7 @@ def vectorize(
     if topics_output and effective.method != "lsa":
         raise UsageError("--topics-output needs --method lsa.")
 
-    ctx = click.get_current_context()
-    named = [name for name in ctx.params if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE]
-    matrix = vectorize_source(source, text, options, resources, fitted, named)
+    matrix = vectorize_source(source, text, options, resources, fitted, named_options())
     write_matrix(matrix, output)
     if vocab_output and matrix.terms is not None:
         write_blocks(vocab_output, (chunk.tobytes() for chunk in chunked(matrix.terms.data).chunks))

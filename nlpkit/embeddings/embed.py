@@ -1,6 +1,7 @@
 """The whole job of `embed`: documents in, a matrix out that knows how it was made."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from nlpkit.corpus.corpus import read_corpus
@@ -26,6 +27,7 @@ def embed_source(
     resources: Resources,
     like: DocumentMatrix | PathLike | None = None,
     output: PathLike | None = None,
+    named: Collection[str] = (),
 ) -> DocumentMatrix:
     """Fit on the documents, or treat them as `like` treated its own.
 
@@ -36,14 +38,14 @@ def embed_source(
         fitted, like_path = (like, None) if isinstance(like, DocumentMatrix) else (load_matrix(like), like)
         vectors = vectors if vectors is not None else stored_vectors_path(fitted, like_path)
         embedder = Embedder.from_matrix(fitted, like_path, vectors)
-        refuse_changes(options, EmbedOptions(), embedder.options)
+        refuse_changes(options, EmbedOptions(), embedder.options, named=named)
         # Keeping case is this command's default, and so no request to change anything.
         text = text_for(embedder.text, text.replace(lowercase=True))
         if not len(corpus := read_tokens(source, text, resources)):
             raise NlpkitError(f"There are no documents in {source.name}.")
         rows = embedder.transform(corpus, resources, coverage)
     elif vectors is None:
-        raise UsageError("Name the word vectors with --vectors.")
+        raise UsageError("Name word vectors with --vectors, or a neural model with --model.")
     else:
         loaded = opened(vectors, threads=resources.threads)
         text = text_options_for(loaded, text)
@@ -52,11 +54,11 @@ def embed_source(
         if not coverage.known:
             raise NlpkitError(f"The vectors have none of the words in {source.name}.")
     report_coverage(coverage, "The vectors cover", "documents'")
-    settings = {**embedder.settings(), "vectors": _reference(vectors, output)}
+    settings = {**embedder.settings(), "vectors": reference_to(vectors, output)}
     return DocumentMatrix(rows, settings=settings, arrays=embedder.arrays())
 
 
-def _reference(vectors: WordVectors | PathLike | None, output: PathLike | None) -> str | None:
+def reference_to(vectors: WordVectors | PathLike | None, output: PathLike | None) -> str | None:
     if vectors is None or isinstance(vectors, WordVectors) or is_stream(vectors):
         return None
     if output is None or is_stream(output):

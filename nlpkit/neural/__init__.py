@@ -1,4 +1,4 @@
-"""PyTorch and Transformers models. Only `options` and `folders` can be imported without the extra."""
+"""PyTorch and Transformers models. Only `options`, `hub` and `folders` work without the extra."""
 
 from nlpkit.runtime.errors import import_extra
 

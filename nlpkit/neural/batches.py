@@ -21,12 +21,16 @@ def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield chunk
 
 
+def documents_in(lines: bytes) -> list[str]:
+    return [document.replace(INNER_BREAK, "\n") for document in lines.decode().split("\n")[:-1]]
+
+
 def document_chunks(source: Source, size: int = 4096) -> Iterator[list[str]]:
     """The documents, a few at a time; on a slow pipe, as they come."""
     with progress("Working", None, " documents") as advance:
         for shard in source.shards():
-            for chunk in chunks(shard.read().decode().split("\n")[:-1], size):
-                yield [document.replace(INNER_BREAK, "\n") for document in chunk]
+            for chunk in chunks(documents_in(shard.read()), size):
+                yield chunk
                 advance(len(chunk))
 
 
@@ -66,7 +70,7 @@ def padded(rows: Sequence[Any], device: torch.device, value: int | None = 0) -> 
     """The rows as one tensor, and a mask of the positions that are not padding."""
     lengths = np.array([len(row) for row in rows])
     mask = np.arange(lengths.max()) < lengths[:, None]
-    ids = np.full(mask.shape, value or 0, np.int64)
+    ids = np.full(mask.shape + np.shape(rows[0])[1:], value or 0, np.int64)
     ids[mask] = np.concatenate(rows)
     return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
 

@@ -70,7 +70,7 @@ class Checkpoint:
                 metadata = file.metadata() or {}
                 if metadata.get("run") != self.run:
                     raise NlpkitError(
-                        f"{self.path} is from a run with other data or options. Delete it, or name another file."
+                        f"{self.path} is from a run with other data or options. Delete it, or name another."
                     )
                 for key in file.keys():  # noqa: SIM118 (it is no dict)
                     group, name = key.split("/", 1)

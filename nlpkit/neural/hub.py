@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nlpkit.io.output import PathLike, format_suffix
+from nlpkit.neural.folders import read_manifest
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.progress import is_watched
 
@@ -52,9 +53,7 @@ def locate(model: PathLike) -> Path:
     folder = _download(model) if is_hub_name(model) else Path(model)
     if not folder.is_dir():
         problem = "is a file" if folder.exists() else "does not exist"
-        raise NlpkitError(
-            f"{model} {problem}. A neural model is a folder, or a name on the Hugging Face Hub."
-        )
+        raise NlpkitError(f"{model} {problem}. A neural model is a folder, or a Hugging Face Hub name.")
     if not (folder / "config.json").is_file():
         raise NlpkitError(f"{model} is not a neural model: it has no config.json.")
     return folder
@@ -70,8 +69,7 @@ def _download(name: str) -> Path:
     except Exception as error:  # each version of its HTTP client has errors of its own
         cause = str(error).strip().partition("\n")[0].removeprefix("Got: ")
         raise NlpkitError(
-            f"There is no such file or folder as {name}, and the Hugging Face Hub gave no model of that name: "
-            f"{cause}"
+            f"There is no file or folder {name}, and the Hugging Face Hub gave no model of that name: {cause}"
         ) from error
 
 
@@ -94,3 +92,16 @@ def kind_of(model: PathLike) -> str:
 def require_kind(model: PathLike, wanted: str) -> None:
     if (kind := kind_of(model)) != wanted:
         raise NlpkitError(f"{model} is {_DESCRIPTIONS[kind]}, but {_DESCRIPTIONS[wanted]} is needed here.")
+
+
+def describe(model: PathLike) -> dict[str, Any]:
+    folder = locate(model)
+    config, manifest = read_json(folder / "config.json"), read_manifest(folder)
+    return {
+        "architecture": (config.get("architectures") or [config.get("model_type")])[0],
+        "vocabulary": config.get("vocab_size"),
+        "labels": list(config.get("id2label", {}).values()) or None,
+        "bytes": sum(file.stat().st_size for file in folder.glob("*.safetensors")),
+        "written_by": f"nlpkit {manifest.get('nlpkit_version')}" if manifest else None,
+        **manifest.get("settings", {}),
+    }

@@ -27,11 +27,15 @@ Example = Any
 
 
 class Term(NamedTuple):
-    """One part of a loss: its sum over `size` predictions."""
+    """One part of a loss: its sum over the predictions of `targets`."""
 
     total: Tensor
-    size: int
+    targets: Tensor
     weight: float = 1.0
+
+    @property
+    def mean(self) -> Tensor:
+        return self.total / max(1, len(self.targets))
 
 
 @dataclass
@@ -43,7 +47,12 @@ class Task:
 
 def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float = 0.0) -> Term:
     total = nn.functional.cross_entropy(logits, targets, reduction="sum", label_smoothing=smoothing)
-    return Term(total, len(targets))
+    return Term(total, targets)
+
+
+def tuning_defaults(model: Any) -> dict[str, Any]:
+    """For a pretrained model. Wider ones need lower rates: this gives BERT's usual 5e-5."""
+    return {"epochs": 3, "learning_rate": 0.0384 / model.config.hidden_size}
 
 
 def hold_out(items: Sequence[Item], seed: int, what: str) -> tuple[list[Item], list[Item]]:
@@ -58,28 +67,27 @@ def hold_out(items: Sequence[Item], seed: int, what: str) -> tuple[list[Item], l
 def measure(task: Task, examples: Sequence[Example], batch_tokens: int = 2000) -> dict[str, Term]:
     """Each part of the loss, over all the examples. Random masks are the same on every call."""
     task.model.eval()
-    totals: dict[str, Term] = {}
+    parts: dict[str, list[Term]] = {}
     with torch.no_grad(), torch.random.fork_rng():
         torch.manual_seed(0)
         for batch in by_length(list(map(task.length, examples)), batch_tokens):
-            for name, (total, size, weight) in task.loss([examples[at] for at in batch]).items():
-                before = totals.get(name, Term(torch.zeros((), dtype=torch.float64), 0))
-                totals[name] = Term(before.total + float(total), before.size + size, weight)
-    return totals
-
-
-def means(terms: dict[str, Term]) -> dict[str, float]:
-    return {name: float(term.total.detach()) / term.size for name, term in terms.items() if term.size}
+            for name, term in task.loss([examples[at] for at in batch]).items():
+                parts.setdefault(name, []).append(term)
+    joined = {}
+    for name, terms in parts.items():
+        totals, targets, weights = zip(*terms, strict=True)
+        joined[name] = Term(torch.stack(totals).sum(), torch.cat(targets), weights[0])
+    return joined
 
 
 def _combined(terms: dict[str, Term]) -> Any:
-    return sum(term.weight * term.total / max(term.size, 1) for term in terms.values())
+    return sum(term.weight * term.mean for term in terms.values())
 
 
 def fit(
     task: Task, training: Sequence[Example], held_out: Sequence[Example], options: LoopOptions
 ) -> dict[str, Any]:
-    """Train the model, and leave it with the weights that validated best. Returns what to store of the run."""
+    """Train the model, and leave it with the weights that validated best. Returns the run's record."""
     assert options.epochs and options.learning_rate
     model = task.model
     matrices, others = ([each for each in model.parameters() if (each.ndim > 1) == flag] for flag in (1, 0))
@@ -118,9 +126,11 @@ def fit(
 
     model.load_state_dict(state.best_weights)
     model.eval()
+    by_epoch = {math.ceil(each["epoch"]): each for each in state.rounds}.values()
     return {
         "held_out": state.rounds[state.best]["parts"],
-        "history": {key: [each[key] for each in state.rounds] for key in ("epoch", "loss", "held_out_loss")},
+        "losses": [each["loss"] for each in by_epoch],
+        "held_out_losses": [each["held_out_loss"] for each in by_epoch],
     }
 
 
@@ -155,7 +165,7 @@ def _step(task: Task, batch: list[Example], optimizer: torch.optim.Optimizer) ->
 
 def _validate(task: Task, held_out: Sequence[Example], state: Progress, epoch: float, loss: float) -> None:
     terms = measure(task, held_out)
-    score, parts = float(_combined(terms)), means(terms)
+    score, parts = float(_combined(terms)), {name: float(term.mean) for name, term in terms.items()}
     if not math.isfinite(score):
         raise NlpkitError("Training diverged: the loss is no longer finite. Lower --learning-rate.")
     if not state.rounds or score < state.rounds[state.best]["held_out_loss"]:
@@ -163,6 +173,6 @@ def _validate(task: Task, held_out: Sequence[Example], state: Progress, epoch: f
         state.best_weights = {
             name: each.to("cpu", copy=True) for name, each in task.model.state_dict().items()
         }
-    state.rounds.append({"epoch": round(epoch, 2), "loss": loss, "held_out_loss": score, "parts": parts})
+    state.rounds.append({"epoch": epoch, "loss": loss, "held_out_loss": score, "parts": parts})
     shown = ", ".join(f"{name} {value:.3f}" for name, value in parts.items())
     log.info(f"Epoch {round(epoch, 2):g}: loss {loss:.3f}; held out: {shown}.")

@@ -1,5 +1,6 @@
 """The options of the neural models. Whatever is left as None has a default for each method."""
 
+import math
 import re
 from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
@@ -8,15 +9,17 @@ from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.settings import Settings, flag_of, setting
 
 BY_METHOD = "[default: by method]"
+# To a pipeline, "|NAME" says that a value which is no path names a model on the Hugging Face Hub.
+MODEL_METAVAR = "MODEL|NAME"
+RECURRENT_METHODS = ("rnn", "lstm", "gru")
+WORD_METHODS = (*RECURRENT_METHODS, "elmo")  # the others read subwords
 
 
-def refuse_given(what: str, *groups: Settings, allowed: tuple[str, ...] = (), **defaults: Any) -> None:
+def refuse_given(what: str, *groups: Settings, allowed: tuple[str, ...] = ()) -> None:
     """Raise if any option of these groups was given, though `what` would ignore it."""
     for group in groups:
         for field in fields(group):
-            if field.name not in allowed and getattr(group, field.name) != defaults.get(
-                field.name, field.default
-            ):
+            if field.name not in allowed and getattr(group, field.name) != field.default:
                 raise UsageError(f"{flag_of(field)} does not apply to {what}.")
 
 
@@ -44,7 +47,7 @@ class LoopOptions(DeviceOptions):
     )
     patience: int = setting(3, "Neural: stop after this many validations with no gain.", minimum=1)
     checkpoint: str | None = setting(
-        None, "Neural: save progress here, and resume from it if it exists.", metavar="FILE"
+        None, "Neural: save progress here, and resume from it if it exists.", path="output", metavar="FILE"
     )
     seed: int = setting(0, "Seed of the weights and of the order of training.", minimum=0, maximum=2**32)
 
@@ -68,8 +71,8 @@ class NetworkOptions(LoopOptions):
     )
 
     def check(self) -> None:
-        if self.dim and self.dim % (step := 2 * (self.heads or 1)):
-            raise UsageError(f"--dim must be a multiple of {step}{', twice --heads' * bool(self.heads)}.")
+        if self.dim and self.heads and self.dim % (2 * self.heads):
+            raise UsageError(f"--dim must be a multiple of {2 * self.heads}, which is twice --heads.")
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,8 @@ class Seq2SeqOptions(NetworkOptions):
         super().check()
         if self.heads and self.method != "transformer":
             raise UsageError("--heads applies to --method transformer.")
+        if self.dim and self.dim % 2:
+            raise UsageError("--dim must be even, since the encoder reads in two directions.")
         if self.validation_target and not self.validation:
             raise UsageError("--validation-target needs --validation.")
 
@@ -115,3 +120,84 @@ class DecodingOptions(Settings):
     prefix: str = setting(
         "", "Translators: put this before each input, such as 'summarize:'.", metavar="TEXT"
     )
+
+
+@dataclass(frozen=True)
+class PretrainingOptions(NetworkOptions):
+    method: Literal["ngram", "rnn", "lstm", "gru", "elmo", "gpt", "bert", "albert", "electra", "xlnet"] = (
+        setting("ngram", "The kind of model. All but ngram are neural.")
+    )
+    init: str | None = setting(
+        None, "Transformers: go on training this model.", path="input", metavar=MODEL_METAVAR
+    )
+    vectors: str | None = setting(
+        None, "rnn, lstm, gru: start from these word vectors.", path="input", metavar="FILE"
+    )
+    context: int = setting(128, "Neural: cut longer texts into parts of this many tokens.", minimum=8)
+
+    def check(self) -> None:
+        super().check()
+        reads_words = self.method in WORD_METHODS
+        moot = {"--init": reads_words and self.init, "--heads": reads_words and self.heads}
+        moot["--vectors"] = self.method not in RECURRENT_METHODS and self.vectors
+        for flag in filter(moot.get, moot):
+            raise UsageError(f"{flag} does not apply to --method {self.method}.")
+        if self.init and (
+            self.dim or self.layers or self.heads or self.vocab_size or self.dropout is not None
+        ):
+            raise UsageError(
+                "--init sets --dim, --layers, --heads, --dropout and --vocab-size. Leave them out."
+            )
+
+
+@dataclass(frozen=True)
+class PairOptions(Settings):
+    pair_field: str | None = setting(
+        None, "Neural: a table's column with the second text of each pair.", metavar="NAME|NUMBER"
+    )
+
+
+@dataclass(frozen=True)
+class TuningOptions(PairOptions, LoopOptions):
+    init: str | None = setting(
+        None, "Fine-tune this pretrained encoder, and write a folder.", path="input", metavar=MODEL_METAVAR
+    )
+
+
+def _parse_mix(value: Any) -> str:
+    parts = value.split(",") if isinstance(value, str) else value
+    try:
+        weights = [float(part) for part in parts]
+        if all(0 <= weight < math.inf for weight in weights) and any(weights):
+            return ",".join(map(str, weights))
+    except ValueError:
+        pass
+    raise ValueError(f"{value!r} is not a list of weights such as 0,1,1.")
+
+
+@dataclass(frozen=True)
+class ContextOptions(Settings):
+    model: str | None = setting(
+        None, "A neural model, for contextual vectors.", path="input", metavar=MODEL_METAVAR
+    )
+    pooling: Literal["mean", "first", "last", "max"] | None = setting(
+        None, "--model: how tokens make a document's vector. [default: the model's own, else mean]"
+    )
+    layer: int | None = setting(
+        None, "--model: the layer to read; 0 is the input, and -1 the last. [default: -1; all for ELMo]"
+    )
+    mix: str | None = setting(
+        None, "--model: a weight for each layer from 0 on, to mix them.", parse=_parse_mix, metavar="W,W..."
+    )
+    per_token: str | None = setting(
+        None,
+        "--model: make a row for each token, and list the tokens in this file.",
+        path="output",
+        metavar="FILE",
+    )
+
+    def check(self) -> None:
+        if self.layer is not None and self.mix is not None:
+            raise UsageError("Choose one of --layer and --mix.")
+        if self.pooling and self.per_token:
+            raise UsageError("--pooling makes documents' vectors, and --per-token makes tokens'. Choose one.")

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from nlpkit.io.source import Source
+from nlpkit.neural.batches import documents_in
 from nlpkit.neural.options import TargetOptions
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.progress import count
@@ -33,5 +34,5 @@ def read_pairs(source: Source, options: TargetOptions) -> list[Pair]:
     return [
         pair
         for lines, targets in source.labelled(options.target_field or "2")
-        for pair in zip(lines.decode().split("\n")[:-1], targets, strict=True)
+        for pair in zip(documents_in(lines), targets, strict=True)
     ]

@@ -4,14 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import (
-    AutoConfig,
-    AutoModelForCausalLM,
-    AutoModelForSeq2SeqLM,
-    GenerationMixin,
-    PreTrainedConfig,
-    PreTrainedModel,
-)
+from transformers import GenerationMixin, PreTrainedConfig, PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutput, CausalLMOutputWithPast, Seq2SeqLMOutput
 
 _CELLS = {"rnn": nn.RNN, "gru": nn.GRU, "lstm": nn.LSTM}
@@ -85,12 +78,18 @@ class RecurrentLanguageModel(Network, GenerationMixin):
         return self.embedding
 
     def forward(
-        self, input_ids: Tensor, attention_mask: Tensor | None = None, cache: Any = None, **_: Any
+        self,
+        input_ids: Tensor,
+        attention_mask: Any = None,
+        cache: Any = None,
+        output_hidden_states: bool = False,
+        **_: Any,
     ) -> CausalLMOutputWithPast:
         words = self.embedding(input_ids) * self.config.hidden_size**0.5
         states = self.norm(_run(self.layers, self.dropout(words), None, cache))
-        logits = self.lm_head(self.dropout(states))
-        return CausalLMOutputWithPast(logits=logits, cache=cache, hidden_states=(words, states))
+        if output_hidden_states:
+            return CausalLMOutputWithPast(hidden_states=(words, states))
+        return CausalLMOutputWithPast(logits=self.lm_head(self.dropout(states)), cache=cache)
 
 
 class _Encoder(nn.Module):
@@ -113,7 +112,7 @@ class _Encoder(nn.Module):
 
 
 class RecurrentSeq2Seq(Network, GenerationMixin):
-    """At each step the decoder sees the encoder's last states (Cho et al.), or attends to all (Luong et al.)."""
+    """The decoder sees the encoder's last states (Cho et al.), or attends to all (Luong et al.)."""
 
     config_class = RecurrentSeq2SeqConfig
     _tied_weights_keys = {"lm_head.weight": "encoder.embedding.weight"}  # noqa: RUF012
@@ -156,11 +155,3 @@ class RecurrentSeq2Seq(Network, GenerationMixin):
             context, attentions = weights @ source, (weights[:, None],)
         logits = self.lm_head(self.mix(torch.cat([states, context], -1)))
         return Seq2SeqLMOutput(logits=logits, cache=cache, cross_attentions=attentions)
-
-
-def register() -> None:
-    """Make these networks known to Transformers' loaders."""
-    pairs = ((AutoModelForCausalLM, RecurrentLanguageModel), (AutoModelForSeq2SeqLM, RecurrentSeq2Seq))
-    for loader, network in pairs:
-        AutoConfig.register(network.config_class.model_type, network.config_class, exist_ok=True)
-        loader.register(network.config_class, network, exist_ok=True)

@@ -73,8 +73,8 @@ def _encoded(pairs: list[Pair], tokenizer: Any) -> list[Example]:
     for text, row in zip(texts, rows, strict=True):
         if len(row) > MAX_TOKENS:
             raise NlpkitError(
-                f"The text that starts {text[:40]!r} has {len(row):,} tokens, and the limit is {MAX_TOKENS:,}. "
-                "Train on pairs of sentences or paragraphs."
+                f"The text that starts {text[:40]!r} has {len(row):,} tokens, and the limit is "
+                f"{MAX_TOKENS:,}. Train on pairs of sentences or paragraphs."
             )
     return list(zip(rows[::2], rows[1::2], strict=True))
 

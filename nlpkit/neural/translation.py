@@ -86,6 +86,12 @@ class Translator:
         return outputs
 
 
+def attention(model: PathLike, text: str, resources: Resources) -> tuple[list[str], list[str], np.ndarray]:
+    # The faster implementations keep no weights.
+    translator = Translator(model, DecodingOptions(), DeviceOptions(), resources, attn_implementation="eager")
+    return translator.attention(text)
+
+
 def translations(
     model: PathLike, source: Source, options: DecodingOptions, device: DeviceOptions, resources: Resources
 ) -> Iterator[list[str]]:

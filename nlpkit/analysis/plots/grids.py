@@ -82,6 +82,16 @@ def plot_confusion(
         _draw_grid(axes, shares, counts, names, names, "Share of the true class")
 
 
+def plot_attention(
+    outputs: Sequence[str], inputs: Sequence[str], weights: np.ndarray, path: PathLike, options: PlotOptions
+) -> None:
+    """`weights[i, j]` is how much a translator looked at `inputs[j]` as it wrote `outputs[i]`."""
+    rows, columns = list(map(label, outputs)), list(map(label, inputs))
+    title = options.title or "Attention"
+    with canvas(path, options.size, title, rows + columns, xlabel="Input", ylabel="Output") as axes:
+        _draw_grid(axes, weights, weights.round(2), rows, columns, "Weight")
+
+
 def _draw_grid(
     axes: Any, shades: np.ndarray, values: np.ndarray, rows: list[str], columns: list[str], legend: str
 ) -> None:

@@ -9,6 +9,11 @@ from nlpkit.runtime.settings import Settings, flag_of, setting
 
 MAX_WORDS = 5000
 _WORD_MAP_ONLY = ("words", "words_file", "neighbours", "analogy", "pair", "projection", "dim", "seed")
+_HEEDED = {
+    "heatmap": ("top", "rows", "first_row"),
+    "words": ("top", *_WORD_MAP_ONLY),
+    "attention": ("translate",),
+}
 
 
 def _size(size: str) -> str:
@@ -25,7 +30,7 @@ def split_words(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class PlotOptions(Settings):
-    kind: Literal["heatmap", "words", "zipf", "loss"] | None = setting(
+    kind: Literal["heatmap", "words", "zipf", "loss", "attention"] | None = setting(
         None, "What to draw. [default: heatmap for a matrix, words for vectors, zipf for text]"
     )
     top: int | None = setting(
@@ -51,6 +56,7 @@ class PlotOptions(Settings):
     projection: Literal["pca", "tsne"] = setting("pca", "Word map: how to flatten the vectors.")
     dim: int = setting(2, "Word map: 2 or 3 dimensions.", minimum=2, maximum=3)
     seed: int = setting(0, "Word map: the seed of t-SNE.", minimum=0, maximum=2**32 - 1)
+    translate: str | None = setting(None, "Attention: the text for the model to translate.", metavar="TEXT")
     title: str | None = setting(None, "A title in place of the usual one.")
     size: str = setting("1200x900", "Width and height in pixels.", parse=_size, metavar="WxH")
 
@@ -64,7 +70,7 @@ class PlotOptions(Settings):
 
     def refuse_moot(self, kind: str) -> None:
         """Raise if an option was given that this kind of picture would ignore."""
-        heeded = {"heatmap": ("top", "rows", "first_row"), "words": ("top", *_WORD_MAP_ONLY)}.get(kind, ())
+        heeded = _HEEDED.get(kind, ())
         for field in fields(self):
             if (
                 field.name not in ("kind", "title", "size", *heeded)

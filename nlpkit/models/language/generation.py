@@ -32,7 +32,7 @@ def continuations(
                 history.append(word)
             words = [model.words[word] for word in history[len(opening) :]]
             start = " ".join(prompt.split())
-            yield " ".join([start, *words]).lstrip() if as_tokens else _as_prose(start, words)
+            yield " ".join([start, *words]).lstrip() if as_tokens else as_prose(start, words)
 
 
 def suggestions(model: LanguageModel, prompt: str, tokenized: bool, top: int) -> list[tuple[str, float]]:
@@ -77,7 +77,7 @@ def _pick(totals: np.ndarray, random: np.random.Generator) -> int:
     return int(totals.searchsorted((1 - random.random()) * totals[-1]))
 
 
-def _as_prose(text: str, words: list[str]) -> str:
+def as_prose(text: str, words: list[str]) -> str:
     """Add words, with spaces where a writer would put them."""
     pieces, quoted = [text], text.count('"') % 2 == 1
     joined = not text or bool(_JOINS_NEXT.fullmatch(text[-1])) or (quoted and text[-1] == '"')

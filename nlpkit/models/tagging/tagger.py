@@ -1,5 +1,6 @@
 """A trained tagger, of either method: features, their weights and the scores of transitions."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -116,7 +117,7 @@ class Tagger:
 
 def load_tagger(path: PathLike | Tagger) -> Tagger:
     """Open a model that `train-tagger` wrote, unless it is open already."""
-    if isinstance(path, Tagger):
+    if not isinstance(path, str | os.PathLike):
         return path
     artifact = container.Artifact(path, KIND)
     options = stored_settings(artifact, "tagger", TaggerOptions)
