@@ -11,6 +11,7 @@ from nlpkit.io.source import Source
 
 DOCUMENTS = 200_000
 TAGGED_LINES = 5_000  # of the corpus; NLTK's tagger takes most of a minute for a million tokens
+WARM_UP = b"__label__a red fox\n__label__b grey hen\n" * 20  # so that no timed run compiles
 SCORED_SENTENCES = 15  # nltk.lm takes many milliseconds a token
 
 
@@ -78,9 +79,11 @@ def scored(run, labels):
 
 def classify(bench, files, *options):
     training, test, labels = files
+    bench.ours("train-classifier", bench.prepared("warm.train", lambda: WARM_UP), "-o", "classifier.npz")
+    bench.ours("classify", "classifier.npz", "warm.train")
     runs = (
-        bench.ours("train-classifier", training, *options, "-o", "classifier.npz", repeat=2),
-        bench.ours("classify", "classifier.npz", test, repeat=2),
+        bench.ours("train-classifier", training, *options, "-o", "classifier.npz"),
+        bench.ours("classify", "classifier.npz", test),
     )
     return scored(in_turn("nlpkit", *runs), labels)
 
@@ -150,9 +153,9 @@ def compare_tagging(bench, job):
         bench.corpus.read_bytes().splitlines(keepends=True)[: TAGGED_LINES // (5 if bench.quick else 1)]
     )
     tokens = bench.prepared("to-tag.txt", lambda: output_of("tokenize", "--split-sentences", stdin=lines))
-    bench.ours("train-tagger", treebank(bench, "dev" if bench.quick else "train"), "-o", "tagger.npz")
     if not (bench.work / "nltk-tagger").exists():
         train_nltk(bench)
+    bench.ours("train-tagger", treebank(bench, "dev" if bench.quick else "train"), "-o", "tagger.npz")
     ours = bench.ours("tag", "--model", "tagger.npz", tokens, "--tokenized", "-o", "tagged.txt", repeat=3)
     ours.quality = f"{len(tokens.read_bytes().split()):,} tokens"
     bench.report(job, ours, bench.peer("NLTK perceptron", "nltk_tagger", "tag", tokens, "tagged.txt"))

@@ -82,6 +82,13 @@ def test_bad_labels_are_named(texts, labels, message):
 def test_spellings_of_one_label_are_one_class():
     assert nlpkit.train_classifier(TEXTS, ["spam", "ham", "Spam", "ham "]).classes == ["ham", "spam"]
     assert nlpkit.train_classifier(TEXTS, ["10", "2", "10.0", "2"]).classes == ["2", "10"]
+    assert nlpkit.train_classifier(TEXTS, ["é", "ham", "e\u0301", "ham."]).classes == ["ham", "é"]
+    assert nlpkit.train_classifier(["__label__a\xa0x y", "__label__b z"]).classes == ["a", "b"]
+
+
+def test_a_stray_label_is_pointed_out(caplog):
+    nlpkit.train_classifier([*TEXTS * 2, "8"], [*LABELS * 2, "Total"])
+    assert "only one document: 'Total'" in caplog.text
 
 
 @pytest.mark.parametrize("method", ["auto", "naive-bayes", "logistic", "svm", "ensemble"])

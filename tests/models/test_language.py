@@ -140,9 +140,7 @@ def test_a_foreign_model_s_case_is_matched_only_for_raw_text(cli):
     ids=range(7),
 )
 def test_arpa_files_as_tools_write_them(cli, content):
-    assert scores(nlpkit.load_language_model(cli.write("m", content)), ["a b", "z"]) == pytest.approx(
-        [-0.725, -2.2]
-    )
+    assert scores(cli.write("m.arpa", content), ["a b", "z"]) == pytest.approx([-0.725, -2.2])
 
 
 @pytest.mark.parametrize(

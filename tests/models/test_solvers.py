@@ -12,12 +12,14 @@ pytest.importorskip("sklearn")
 from sklearn import linear_model, metrics, naive_bayes, preprocessing, svm
 
 
-@pytest.fixture(scope="module")
-def problem():
+@pytest.fixture(scope="module", params=[3, 10])
+def problem(request):
     """Our rows; theirs, with a column of ones for the bias, which we penalise too; and classes."""
     random = np.random.default_rng(0)
-    classes = random.integers(3, size=200)
-    dense = preprocessing.normalize(random.poisson(random.gamma(1, 0.4, (3, 40))[classes])).astype(np.float32)
+    classes = random.integers(request.param, size=200)
+    dense = preprocessing.normalize(
+        random.poisson(random.gamma(1, 0.4, (request.param, 40))[classes])
+    ).astype(np.float32)
     sparse = scipy.sparse.csr_array(dense)
     rows = SparseRows(sparse.data, sparse.indices, sparse.indptr.astype(np.int64), 40)
     return rows, np.column_stack([dense, np.ones(200)]), classes
@@ -32,21 +34,21 @@ def problem():
 )
 def test_classifiers_reach_the_same_optimum(problem, method, peer):
     rows, dense, classes = problem
-    weights = fit_linear(method, rows, classes, 3, 2, tolerance=1e-8)
+    weights = fit_linear(method, rows, classes, classes.max() + 1, 2, tolerance=1e-7)
     np.testing.assert_allclose(weights.T, peer.fit(dense, classes).coef_, atol=5e-3)
 
 
 def test_ridge_regression(problem):
     rows, dense, classes = problem
     peer = linear_model.Ridge(alpha=1 / 4, fit_intercept=False).fit(dense, classes - classes.mean())
-    scores = linear_scores(rows, fit_linear("regression", rows, classes.astype(float), 1, 2, tolerance=1e-8))
+    scores = linear_scores(rows, fit_linear("regression", rows, classes.astype(float), 1, 2, tolerance=1e-7))
     np.testing.assert_allclose(scores[:, 0], peer.predict(dense) + classes.mean(), atol=5e-3)
 
 
 def test_naive_bayes(problem):
     rows, dense, classes = problem
     peer = naive_bayes.MultinomialNB(alpha=0.5).fit(dense[:, :-1], classes)
-    ours = softmax(linear_scores(rows, fit_linear("naive-bayes", rows, classes, 3, 2)))
+    ours = softmax(linear_scores(rows, fit_linear("naive-bayes", rows, classes, classes.max() + 1, 2)))
     np.testing.assert_allclose(ours, peer.predict_proba(dense[:, :-1]), atol=1e-5)
 
 

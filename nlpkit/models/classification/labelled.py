@@ -14,7 +14,7 @@ from nlpkit.runtime.progress import count, log
 LabelledBlock = tuple[bytes, list[str]]  # lines, and a label for each
 
 _PREFIX = b"__label__"
-_LABEL = re.compile(rb"(?<!\S)__label__(\S*)")
+_LABEL = re.compile(rb"(?<!\S)__label__((?:(?!\xc2\xa0)\S)*)")  # a no-break space ends it too
 _BATCH_BYTES = 1 << 20
 
 

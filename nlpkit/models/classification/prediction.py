@@ -19,6 +19,7 @@ from nlpkit.models.classification.classifier import Classifier, load_classifier
 from nlpkit.models.classification.explanation import Explainer
 from nlpkit.models.classification.labelled import is_class_folders
 from nlpkit.models.classification.options import PredictionOptions
+from nlpkit.models.classification.targets import listed
 from nlpkit.models.classification.training import matrix_labels, read_labelled
 from nlpkit.models.metrics import Table, label_report, regression_report
 from nlpkit.models.model_options import GoldOptions
@@ -50,7 +51,7 @@ def predictions(
 ) -> Iterator[list[tuple[Any, ...]]]:
     """Batches of rows of `prediction_columns`, one for each document. Terms are (term, effect) pairs."""
     predict = partial(_predict, model, options, Explainer(model) if options.explain else None)
-    if (matrix := matrix_in(input)) is not None:
+    if (matrix := matrix_in(input, resources)) is not None:
         yield from map(predict, row_blocks(_matrix_rows(model, matrix)))
         return
     assert isinstance(input, Source)
@@ -81,7 +82,7 @@ def evaluate_classifier(
     options.allow_only(
         "this model", "label_field", "labels", "tokenized", *["confusion"] * bool(model.classes)
     )
-    if (matrix := matrix_in(source)) is not None:
+    if (matrix := matrix_in(source, resources)) is not None:
         rows, labels = _matrix_rows(model, matrix), matrix_labels(matrix, source, options, None)
     else:
         stored = model.columns.get("label_field")
@@ -96,10 +97,11 @@ def evaluate_classifier(
     if not model.classes:
         return regression_report(gold, outputs[:, 0])
     if unknown := names[len(model.classes) :]:
-        listed = ", ".join(repr(name[:40]) for name in unknown[:5])
         if gold.min() >= len(model.classes):
-            raise NlpkitError(f"The labels ({listed}) are not the model's ({', '.join(model.classes[:5])}).")
-        log.warning(f"The model never gives these labels, so they count as errors: {listed}.")
+            raise NlpkitError(
+                f"The labels ({listed(unknown)}) are not the model's ({listed(model.classes)})."
+            )
+        log.warning(f"The model never gives these labels, so they count as errors: {listed(unknown)}.")
     return label_report(names, gold, outputs.argmax(1), options.confusion)
 
 

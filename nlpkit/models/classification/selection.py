@@ -40,6 +40,7 @@ _CLEAR_LEAD = 1.5  # standard errors
 _FEWEST_DOCUMENTS = 20
 _SAMPLE_DOCUMENTS, _SAMPLE_TOKENS = 20_000, 1_500_000
 _ENOUGH_HELD_OUT = 4000  # further folds are skipped
+_WORK = 10_000_000  # tokens times classes, over all folds
 _SCALES = (0.02, 50.0)
 
 Terms = VectorizeOptions | None  # None for ready-made rows
@@ -77,13 +78,15 @@ def choose_recipe(
     candidates: Sequence[Terms] = [None]
     weightings: tuple[str, ...] = ()
     if isinstance(examples.documents, Corpus):
-        candidates = candidate_terms(examples.documents, options)
+        candidates = candidate_terms(examples.documents, width, options)
         if options.weighting is None:
             weightings = ("binary", "count") if options.method == "naive-bayes" else ("binary",)
     methods = _METHODS.get(options.method, (options.method,))
     parts = [
         Part(name, cost) for name in methods for cost in ([options.cost] if options.cost else _COSTS[name])
     ]
+    if options.method == "auto":
+        parts.pop()  # a logistic regression of high cost is by far the slowest to fit, and rarely wins
     needs_no_scale = options.method in _UNSCALED
     if len(examples) < _FEWEST_DOCUMENTS or (
         needs_no_scale and len(parts) == len(candidates) == 1 and not weightings
@@ -96,7 +99,9 @@ def choose_recipe(
         progress("Choosing", None, " folds") as advance,
         no_notes(),
     ):
-        trials = _Trials(list(_folds(examples)), parts, width, text, options, resources, workers, advance)
+        trials = _Trials(
+            list(_folds(examples, width)), parts, width, text, options, resources, workers, advance
+        )
         best = trials.race(candidates)
         if best.terms is not None and weightings:
             best = trials.race([best.terms, *(weighted(best.terms, name, options) for name in weightings)])
@@ -175,12 +180,13 @@ def _is_clearly_positive(differences: np.ndarray) -> bool:
     return bool(differences.mean() > _CLEAR_LEAD * differences.std() / len(differences) ** 0.5)
 
 
-def _folds(examples: Examples) -> Iterator[tuple[Examples, Examples]]:
+def _folds(examples: Examples, width: int) -> Iterator[tuple[Examples, Examples]]:
     """Training and held-out parts of a sample of the documents."""
-    affordable = int(np.cumsum(examples.sizes()[:_SAMPLE_DOCUMENTS]).searchsorted(_SAMPLE_TOKENS))
-    size = min(len(examples), max(affordable, 25 * _FEWEST_DOCUMENTS))
+    tokens = np.cumsum(examples.sizes()[:_SAMPLE_DOCUMENTS])
+    size = min(len(examples), max(int(tokens.searchsorted(_SAMPLE_TOKENS)), 25 * _FEWEST_DOCUMENTS))
     numbers = fold_numbers(examples.targets[:size], _FOLDS)
-    for fold in range(min(_FOLDS, math.ceil(_ENOUGH_HELD_OUT * _FOLDS / size))):
+    useful, affordable = _ENOUGH_HELD_OUT * _FOLDS / size, _WORK / (1 + width * tokens[size - 1])
+    for fold in range(math.ceil(min(_FOLDS, useful, affordable))):
         yield examples.take(np.flatnonzero(numbers != fold)), examples.take(np.flatnonzero(numbers == fold))
 
 

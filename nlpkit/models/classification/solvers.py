@@ -20,6 +20,7 @@ _LOSSES = {"logistic": _LOGISTIC, "svm": _SVM, "regression": _RIDGE}
 _BLOCK_CELLS = 1 << 20
 _MAX_EPOCHS = 200
 _TINY = 1e-30
+_WIDE = 8  # classes that fill a vector register
 
 
 def fit_linear(
@@ -152,12 +153,43 @@ def _add_by_class(
 
 
 @helper
-def _dot(values: np.ndarray, columns: np.ndarray, start: int, end: int, weights: np.ndarray, k: int) -> float:
-    """The score of class k. Unsigned indices spare the check for negative ones."""
-    total = weights[len(weights) - 1, k]
-    for i in range(start, end):
-        total += values[np.uint64(i)] * weights[np.uint32(columns[np.uint64(i)]), k]
-    return total
+def _score_row(
+    values: np.ndarray, columns: np.ndarray, start: int, end: int, weights: np.ndarray, scores: np.ndarray
+) -> None:
+    """Many classes are summed side by side, and a few one by one. Unsigned indices spare a check."""
+    width = weights.shape[1]
+    for k in range(width):
+        total = weights[len(weights) - 1, k]
+        if width < _WIDE:
+            for i in range(start, end):
+                total += values[np.uint64(i)] * weights[np.uint32(columns[np.uint64(i)]), k]
+        scores[k] = total
+    if width >= _WIDE:
+        for i in range(start, end):
+            value, column = values[i], np.uint32(columns[i])
+            for k in range(width):
+                scores[k] += value * weights[column, k]
+
+
+@helper
+def _add_row(
+    values: np.ndarray, columns: np.ndarray, start: int, end: int, factors: np.ndarray, weights: np.ndarray
+) -> None:
+    """Add the row, times each class's factor, to that class's weights. The SVM's factors are mostly 0."""
+    changed = 0
+    for k in range(len(factors)):
+        changed += factors[k] != 0
+    if changed >= _WIDE:
+        for i in range(start, end):
+            value, column = values[i], np.uint32(columns[i])
+            for k in range(len(factors)):
+                weights[column, k] += factors[k] * value
+        return
+    for k in range(len(factors)):
+        factor = factors[k]
+        if factor != 0:
+            for i in range(start, end):
+                weights[np.uint32(columns[np.uint64(i)]), k] += factor * values[np.uint64(i)]
 
 
 @kernel(fastmath=True)
@@ -165,8 +197,7 @@ def _score_rows(
     values: np.ndarray, columns: np.ndarray, offsets: np.ndarray, weights: np.ndarray, scores: np.ndarray
 ) -> None:
     for row in range(len(scores)):
-        for k in range(weights.shape[1]):
-            scores[row, k] = _dot(values, columns, offsets[row], offsets[row + 1], weights, k)
+        _score_row(values, columns, offsets[row], offsets[row + 1], weights, scores[row])
 
 
 @helper
@@ -223,15 +254,15 @@ def _ascend(
 ) -> None:
     """Improve each row's dual variables once. Adds the duality gap and the objective to `totals`."""
     width = weights.shape[1]
-    changes, flat = np.empty(width), weights.reshape(-1)
+    changes, flat = np.empty(width, np.float32), weights.reshape(-1)
     for row in order:
         start, end = offsets[row], offsets[row + 1]
         length = bias_square
         for i in range(start, end):
             length += values[i] * values[i]
             prefetch(flat, columns[i] * width)
+        _score_row(values, columns, start, end, weights, changes)
         for k in range(width):
-            changes[k] = _dot(values, columns, start, end, weights, k)
             totals[1] += duals[row, k] * changes[k] / 2
         if kind == _LOGISTIC:
             gap, loss = _softmax_step(changes, int(goals[row]), duals, row, length, cost)
@@ -243,9 +274,6 @@ def _ascend(
             totals[0] += gap
             totals[1] += loss
         for k in range(width):
-            change = np.float32(changes[k])
-            if change != 0:
-                duals[row, k] += change
-                weights[len(weights) - 1, k] += change * bias_square
-                for i in range(start, end):
-                    weights[np.uint32(columns[np.uint64(i)]), k] += change * values[np.uint64(i)]
+            duals[row, k] += changes[k]
+            weights[len(weights) - 1, k] += changes[k] * bias_square
+        _add_row(values, columns, start, end, changes, weights)

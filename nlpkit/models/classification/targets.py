@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,7 +15,7 @@ from nlpkit.runtime.progress import log
 
 _MAX_MAGNITUDE = 1e30
 _MANY_CLASSES = 20
-_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+_IDLE_ENDING = re.compile(r"^(-?\d+)\.0+$|(\w)\.$")
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Encoding:
             raise NlpkitError(
                 f"The {len(labels):,} documents have {len(classes):,} different labels. {advice}."
             )
+        if len(labels) >= 3 * len(classes) and (lone := [name for name in classes if counts[name] == 1]):
+            log.warning(f"Each of these labels has only one document: {listed(lone)}. Are they mistakes?")
         return cls(sorted(classes, key=float) if numeric else classes, [])
 
     @property
@@ -68,9 +71,13 @@ class Encoding:
         return np.array([numbers[label] for label in labels], np.int64), names
 
 
+def listed(labels: list[str]) -> str:
+    return ", ".join(repr(label[:40]) for label in labels[:5]) + ", ..." * (len(labels) > 5)
+
+
 def _key(label: str) -> str:
-    """Spam is spam, and 1.0 is 1: a spreadsheet or pandas may write them either way."""
-    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(label)) else label.casefold()
+    """One key for a label however it was typed or saved: Spam and spam., or 1.0 and 1."""
+    return _IDLE_ENDING.sub(r"\1\2", unicodedata.normalize("NFKC", label).casefold())
 
 
 def _value(label: str) -> float | None:

@@ -13,16 +13,16 @@ from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import TextOptions
 
 _NGRAMS = {"word": ("1-2", "1-1"), "char": ("2-5",)}
-_MAX_TOKENS_FOR_CHARACTERS = 500_000
+_MAX_WORK_FOR_CHARACTERS = 1_500_000  # tokens times classes
 # From this many documents on, n-grams that only one of them holds cost more than they teach.
 _PRUNING_DOCUMENTS = {"word": 20_000, "char": 500}
 _PHRASE_WEIGHT = 0.5
 _SPACE = 32
 
 
-def candidate_terms(corpus: Corpus, options: ClassifierOptions) -> list[VectorizeOptions]:
+def candidate_terms(corpus: Corpus, width: int, options: ClassifierOptions) -> list[VectorizeOptions]:
     """What the options leave open, the likeliest first."""
-    tries_characters = options.ngrams is None and len(corpus.ids) <= _MAX_TOKENS_FOR_CHARACTERS
+    tries_characters = options.ngrams is None and len(corpus.ids) * max(width, 3) <= _MAX_WORK_FOR_CHARACTERS
     candidates = []
     for analyzer in [options.analyzer] if options.analyzer else ["word", *["char"] * tries_characters]:
         for ngrams in [options.ngrams] if options.ngrams else _NGRAMS[analyzer]:

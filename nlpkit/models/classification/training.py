@@ -99,7 +99,7 @@ class Training:
         source = input if isinstance(input, Source) else Source(("the matrix",))
         documents: Corpus | Rows
         features: Vectorizer | Embedder | None = None
-        if (matrix := matrix_in(input)) is not None:
+        if (matrix := matrix_in(input, resources)) is not None:
             for flag in options.term_flags + ["--vectors"] * (options.vectors is not None):
                 raise UsageError(f"{flag} applies to text, but the input is a matrix.")
             documents, labels = matrix.rows, matrix_labels(matrix, source, labelling, given)

@@ -85,9 +85,9 @@ _RULES = re.compile(
     + "|".join(f"(?P<{name}>{'|'.join(forms)})" for name, forms in _PATTERNS.items())
     + r")(?![\w@]|[.,:/]\d)"
 )
-# Trying the rules only where one of them can start is many times faster.
+# Trying the rules only where one of them can start is many times faster. This matches the character before.
 _START = re.compile(
-    rf"(?<![\w./@#])(?<!\d[,:])(?:[-−+.]?(?:[\d¼½¾]|{_SIGN})|{_CODE}|AD\b"
+    rf"[^\w./@#](?<!\d[,:])(?=[-−+.]?(?:[\d¼½¾]|{_SIGN})|{_CODE}|AD\b"
     r"|(?i:one|tw[eo]|th[ir]|f(?:ou|or|i[vf])|s(?:ix|ev)|eig|nin|ten|ele|half|a\ [htmbd]|noon|mid"
     r"|last|next|yest|to[dnm]|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun))"
 )
@@ -96,7 +96,7 @@ _START = re.compile(
 def find_patterns(text: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and type of each expression. None overlap."""
     end = 0
-    for start in _START.finditer(text):
+    for start in _START.finditer(" " + text):
         if start.start() >= end and (match := _RULES.match(text, start.start())):
             end = match.end()
             yield match.start(), end, "DATE" if match.lastgroup == "YEAR" else str(match.lastgroup)
