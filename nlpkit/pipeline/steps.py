@@ -13,7 +13,7 @@ from nlpkit.io.output import STDOUT, check_outputs, is_stream
 from nlpkit.neural.hub import is_hub_name
 from nlpkit.pipeline.config import RESOURCE_KEYS, STEP_KEYS, Draft, Entry
 from nlpkit.pipeline.document import Text
-from nlpkit.runtime.errors import NlpkitError, did_you_mean
+from nlpkit.runtime.errors import NlpkitError, describe, did_you_mean
 
 # A command that takes `queries` reads them from stdin, unless its arguments or one of these keys give some.
 _INSTEAD_OF_STDIN = {"queries", "similar-to"}
@@ -52,7 +52,13 @@ class Step:
 def check_steps(drafts: Sequence[Draft], commands: click.Group) -> list[Step]:
     outputs = (entry for draft in drafts for entry in draft.entries if _spelled(entry.key.text) == "output")
     made = {os.path.realpath(_located(value).text) for entry in outputs for value in entry.values}
-    return [_check_step(draft, commands, made) for draft in drafts]
+    steps = []
+    for draft in drafts:
+        try:
+            steps.append(_check_step(draft, commands, made))
+        except OSError as error:  # such as a name that is too long
+            raise draft.command.error(describe(error)) from None
+    return steps
 
 
 def _check_step(draft: Draft, commands: click.Group, made: set[str]) -> Step:

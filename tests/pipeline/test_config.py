@@ -194,6 +194,11 @@ def test_files_saved_on_windows(project, encoding):
     assert project.ran() == ["tokenize"]
 
 
+def test_a_path_that_the_system_refuses_gets_its_line(project):
+    project.define(f"steps: [{{run: clean, input: in.txt, output: {'x' * 300}}}]")
+    assert project.error().startswith("p.yaml, line 1: ")
+
+
 FRAGMENTS = [
     *"[]{}:,-&*!|>'\"#%?~\n\t \0é",
     "${",
