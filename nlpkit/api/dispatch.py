@@ -67,7 +67,7 @@ def classifications(
     if not isinstance(input, Source):
         raise UsageError("A neural classifier reads text, not a matrix.")
     refuse_given("a neural classifier", options, allowed=("probabilities",))
-    require_extra()
+    require_extra(model)
     from nlpkit.neural.classification import NeuralClassifier
 
     neural: Any = NeuralClassifier(model, pairs, device, resources)
@@ -80,7 +80,7 @@ def tagger_for(model: Any, device: DeviceOptions, resources: Resources) -> Any:
 
         refuse_given(_CLASSIC, device)
         return load_tagger(model)
-    require_extra()
+    require_extra(model)
     from nlpkit.neural.tagging import NeuralTagger
 
     return NeuralTagger(model, device, resources)
@@ -88,7 +88,7 @@ def tagger_for(model: Any, device: DeviceOptions, resources: Resources) -> Any:
 
 def writer_for(model: Any, text: NewTextOptions, device: DeviceOptions, resources: Resources) -> Writer:
     if is_neural(model):
-        require_extra()
+        require_extra(model)
         from nlpkit.neural.generation import neural_writer
 
         neural = neural_writer(model, text.tokenized, device, resources)

@@ -63,11 +63,11 @@ def new_model(options: PretrainingOptions, tokenizer: Any) -> Any:
         **shape,
         **common,
     )
-    return start_near(getattr(transformers, architecture)(config))
+    return _start_near(getattr(transformers, architecture)(config))
 
 
 @torch.no_grad()
-def start_near(model: Any) -> Any:
+def _start_near(model: Any) -> Any:
     """Make each head of a new BERT attend to a neighbour: one back, one ahead, two back, and so on.
 
     From random weights, a masked model spends thousands of steps finding out which positions are adjacent.
@@ -75,7 +75,7 @@ def start_near(model: Any) -> Any:
     """
     config, embeddings = model.config, model.base_model.embeddings
     size = config.hidden_size // config.num_attention_heads
-    half = min(size, embeddings.word_embeddings.embedding_dim // 2) // 2
+    half = min(size, config.hidden_size // 2) // 2
     frequencies = torch.pi * (torch.arange(1, half + 1) * _GOLDEN_RATIO % 1)  # so that no distance recurs
     angles = torch.arange(config.max_position_embeddings)[:, None] * frequencies
     waves = 2**0.5 * config.initializer_range * torch.cat([angles.cos(), angles.sin()], 1)
@@ -97,13 +97,12 @@ def start_near(model: Any) -> Any:
 @torch.no_grad()
 def start_from_frequencies(model: Any, counts: np.ndarray) -> None:
     """Let each output layer begin as the frequency-only model, so that no steps are spent on learning it."""
-    for module in model.modules():
-        if (
-            isinstance(module, torch.nn.Linear)
-            and module.bias is not None
-            and len(module.bias) == len(counts)
-        ):
-            module.bias.copy_(torch.from_numpy(np.log((counts + 1) / (counts + 1).sum())))
+    heads = (
+        each.get_output_embeddings() for each in model.modules() if hasattr(each, "get_output_embeddings")
+    )
+    for head in heads:
+        if head is not None and head.bias is not None:
+            head.bias.copy_(torch.from_numpy(np.log((counts + 1) / (counts + 1).sum())))
 
 
 @torch.no_grad()

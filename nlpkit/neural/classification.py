@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, product
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ from nlpkit.neural.hub import require_kind
 from nlpkit.neural.loop import Task, Term, cross_entropy, fit, hold_out, tuning_defaults
 from nlpkit.neural.options import DeviceOptions, PairOptions, TargetOptions, TuningOptions, refuse_given
 from nlpkit.neural.parallel import read_pairs
-from nlpkit.neural.pieces import windows
+from nlpkit.neural.pieces import in_windows
 from nlpkit.neural.storage import Loaded, load, save
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.resources import Resources
@@ -177,22 +177,18 @@ def _labelled(
 
 
 def _windows(loaded: Loaded, documents: Sequence[Document]) -> list[list[Window]]:
-    """The inputs that cover each document. In a pair, each part of one text meets each of the other."""
+    """The inputs that cover each document. A pair's texts move on side by side, each at its own pace."""
     cutter = loaded.cutter()
     pieces = iter(cutter.cut([text.strip() for document in documents for text in document]))
-    parts = []
+    inputs = []
     for document in documents:
-        texts, room = (
-            [ids for ids, _ in islice(pieces, len(document))],
-            loaded.limit - cutter.frame_size(len(document)),
-        )
+        texts = [ids for ids, _ in islice(pieces, len(document))]
+        room = loaded.limit - cutter.frame_size(len(texts))
         rooms = [room] if len(texts) == 1 else [max(room // 2, room - len(other)) for other in texts[::-1]]
-        cuts = (
-            [ids[seen] for seen, _ in windows(len(ids), own)] or [ids]
-            for ids, own in zip(texts, rooms, strict=True)
-        )
-        parts.append([cutter.framed(*each) for each in product(*cuts)])
-    return parts
+        parts = [in_windows(ids, own) or [ids] for ids, own in zip(texts, rooms, strict=True)]
+        steps = max(map(len, parts))
+        inputs.append([cutter.framed(*(own[at * len(own) // steps] for own in parts)) for at in range(steps)])
+    return inputs
 
 
 def _logits(loaded: Loaded, batch: Sequence[Window]) -> Tensor:

@@ -13,7 +13,7 @@ from nlpkit.neural import devices
 from nlpkit.neural.batches import map_by_length, padded
 from nlpkit.neural.hub import kind_of
 from nlpkit.neural.options import ContextOptions, DeviceOptions
-from nlpkit.neural.pieces import Cutter, Pieces, pieces_of_words, windows
+from nlpkit.neural.pieces import Cutter, Pieces, in_windows, pieces_of_words, windows
 from nlpkit.neural.sentence_layers import SentenceLayers
 from nlpkit.neural.storage import Loaded, load
 from nlpkit.runtime.errors import NlpkitError
@@ -72,24 +72,22 @@ class Encoder:
 
     def fingerprint(self) -> int:
         """Differs for a model that was trained again."""
-        first, *_, last = (
-            each for name, each in self.loaded.model.named_parameters() if "pooler" not in name
-        )
+        named = self.loaded.model.named_parameters()
+        first, *_, last = (each for name, each in named if "pooler" not in name)  # it may be random
         return zlib.crc32(torch.cat([first.flatten()[-4096:], last.flatten()]).detach().cpu().numpy())
 
     def documents(self, texts: Sequence[str]) -> np.ndarray:
-        """A row for each text; zeros for one with no tokens. Windows count by their lengths."""
+        """A row for each text; zeros for one with no tokens."""
         room, pooling = self.limit - self.cutter.frame_size(), self.options.pooling or self.sentence.pooling
         texts = [(text.lower() if self.sentence.lowercase else text).strip() for text in texts]
-        parts = [[ids[seen] for seen, _ in windows(len(ids), room)] for ids, _ in self.cutter.cut(texts)]
+        parts = [in_windows(ids, room) for ids, _ in self.cutter.cut(texts)]
         rows = [self.cutter.framed(ids)[0] for own in parts for ids in own]
         pooled = iter(_run(self.loaded, self._forward, rows, _POOLINGS[pooling]))
         vectors = torch.zeros(len(texts), self.width)
+        join = _POOLINGS["max" if pooling == "max" else "mean"]  # a text's windows are of like length
         for at, own in enumerate(parts):
-            if own:  # they are of one length, or nearly
-                vectors[at] = _POOLINGS["max" if pooling == "max" else "mean"](
-                    torch.stack([*islice(pooled, len(own))])
-                )
+            if own:
+                vectors[at] = join(torch.stack([*islice(pooled, len(own))]))
         for step in self.sentence.steps:
             vectors = step(vectors)
         return vectors.numpy() * np.array([bool(own) for own in parts])[:, None]
@@ -105,9 +103,8 @@ class Encoder:
             yield rows
 
     def _layers(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
-        return self.loaded.model(
-            input_ids=ids, attention_mask=mask.long(), output_hidden_states=True
-        ).hidden_states
+        outputs = self.loaded.model(input_ids=ids, attention_mask=mask.long(), output_hidden_states=True)
+        return outputs.hidden_states
 
     def _forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         layers = zip(self.weights, self._layers(ids, mask), strict=True)

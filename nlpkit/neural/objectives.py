@@ -17,10 +17,9 @@ from transformers import (
     ElectraForMaskedLM,
 )
 
-from nlpkit.neural.architectures import start_near
 from nlpkit.neural.batches import outputs_at, padded
 from nlpkit.neural.loop import Task, Term, cross_entropy
-from nlpkit.neural.pieces import Cutter, windows
+from nlpkit.neural.pieces import Cutter, in_windows, windows
 from nlpkit.neural.storage import loading
 
 _HIDDEN_SHARE = 0.15
@@ -40,7 +39,7 @@ class Objective:
         return Task(self.model, self.loss)
 
     def examples(self, ids: np.ndarray, context: int) -> Batch:
-        return [ids[window] for window, _ in windows(len(ids), context - self.cutter.frame_size(2))]
+        return in_windows(ids, context - self.cutter.frame_size(2))
 
     def loss(self, batch: Batch) -> dict[str, Term]:
         raise NotImplementedError
@@ -161,8 +160,11 @@ class ReplacedToken(Objective):
     def __init__(self, model: Any, cutter: Cutter, folder: Path | None = None) -> None:
         super().__init__(model, cutter)
         config = model.config.to_dict()
-        config["num_hidden_layers"] = max(1, config["num_hidden_layers"] // 4)
-        generator = start_near(ElectraForMaskedLM(ElectraConfig.from_dict(config))).to(model.device)
+        for size in ("hidden_size", "intermediate_size"):  # a quarter, as in ELECTRA-Small
+            config[size] = max(1, config[size] // 4)
+        config["num_attention_heads"] = max(1, config["num_attention_heads"] // 4)
+        config["hidden_size"] -= config["hidden_size"] % config["num_attention_heads"]
+        generator = ElectraForMaskedLM(ElectraConfig.from_dict(config)).to(model.device)
         generator.electra.embeddings = model.electra.embeddings
         generator.generator_lm_head.weight = model.get_input_embeddings().weight
         self.generator, self.is_whole = generator, folder is not None and (folder / self._FILE).is_file()

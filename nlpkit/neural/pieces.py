@@ -90,6 +90,10 @@ def windows(length: int, room: int, margin: int = 0) -> Iterator[tuple[slice, sl
         yield slice(first, end + margin), slice(start - first, end - first)
 
 
+def in_windows(ids: np.ndarray, room: int) -> list[np.ndarray]:
+    return [ids[seen] for seen, _ in windows(len(ids), room)]
+
+
 def pieces_of_words(pieces: Pieces, words: Sequence[Span]) -> list[slice]:
     """The pieces that overlap each word. There are none for a word that the tokenizer dropped."""
     places = _places([word[1:] for word in words])

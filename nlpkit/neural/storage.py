@@ -102,7 +102,8 @@ def load(name: PathLike, loader: Any, device: torch.device, new_head: bool = Fal
         )
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # what the library makes of missing files
         raise NlpkitError(f"Cannot load {name}: it has no tokenizer.")
-    missing = [key for key in report["missing_keys"] if "pooler" not in key]
+    absent = [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]
+    missing = [key for key in absent if "pooler" not in key]
     if missing := [key for key in missing if not new_head or key.startswith(f"{model.base_model_prefix}.")]:
         raise NlpkitError(f"{name} is not a model of the kind needed here: it has no {min(missing)}.")
     return Loaded(str(name), folder, model.to(device), tokenizer, stored_settings(folder))
@@ -115,7 +116,7 @@ def save(
     tokenizer: Any,
     options: Settings,
     run: dict[str, Any],
-    save_beside: Callable[[Path], object] = str,
+    save_beside: Callable[[Path], None] = lambda folder: None,
 ) -> dict[str, Any]:
     """Returns the settings that were stored."""
     settings = {"options": options.to_json(), **run}

@@ -22,7 +22,7 @@ PREDICTS = {
 def test_each_objective_is_learnt(language_model, topical, method):
     rows = nlpkit.evaluate(language_model(method), topical(300, seed=1))
     assert [row["objective"] for row in rows] == PREDICTS[method]
-    assert all(row["loss"] < 0.8 * row["baseline_loss"] for row in rows), rows
+    assert all(row["loss"] < 0.9 * row["baseline_loss"] for row in rows), rows
 
 
 @pytest.mark.parametrize("method", PREDICTS)

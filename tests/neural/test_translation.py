@@ -25,7 +25,13 @@ def translator(tmp_path_factory):
     def trained(method):
         if not (folder / method).exists():
             shape = {"dim": 32, "layers": 1, "dropout": 0, "batch_tokens": 200, "learning_rate": 0.012}
-            nlpkit.train_seq2seq(pairs(1000), folder / method, method=method, epochs=8, **shape)
+            nlpkit.train_seq2seq(
+                pairs(1000),
+                folder / method,
+                method=method,
+                epochs=12 if method == "transformer" else 8,
+                **shape,
+            )
         return folder / method
 
     return trained

@@ -1,6 +1,6 @@
 """The whole jobs of `classify`, and of `evaluate` for a classifier."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,7 +19,7 @@ from nlpkit.models.classification.classifier import Classifier, load_classifier
 from nlpkit.models.classification.explanation import Explainer
 from nlpkit.models.classification.labelled import is_class_folders
 from nlpkit.models.classification.options import PredictionOptions
-from nlpkit.models.classification.targets import listed
+from nlpkit.models.classification.targets import Encoding, listed
 from nlpkit.models.classification.training import matrix_labels, read_labelled
 from nlpkit.models.metrics import Table, label_report, regression_report
 from nlpkit.models.model_options import GoldOptions
@@ -56,10 +56,7 @@ def predictions(
         return
     assert isinstance(input, Source)
     text, total = _text_options(model, tokenized), Coverage()
-    names = _stored_fields(model)
-    # A number may stand for another column in a table without the labels.
-    if _are_tables(input) and not input.options.field and not any(map(str.isdecimal, names)):
-        input = replace(input, options=input.options.replace(field=names))
+    input = with_stored_fields(input, model.columns)
 
     def task(lines: bytes) -> tuple[list[tuple[Any, ...]], Coverage]:
         tokens, coverage = scan_lines(text, lines), Coverage()
@@ -85,24 +82,54 @@ def evaluate_classifier(
     if (matrix := matrix_in(source, resources)) is not None:
         rows, labels = _matrix_rows(model, matrix), matrix_labels(matrix, source, options, None)
     else:
-        stored = model.columns.get("label_field")
-        if stored and options.label_field is None and options.labels is None and not is_class_folders(source):
-            options = options.replace(label_field=stored)
-        if options.label_field == stored and (stored or _are_tables(source)) and not source.options.field:
-            source = replace(source, options=source.options.replace(field=_stored_fields(model)))
+        source, options = with_stored_labels(source, options, model.columns)
         corpus, labels = read_labelled(source, options, _text_options(model, options.tokenized), resources)
         rows = model.rows_of(corpus, resources, coverage := Coverage())
         report_coverage(coverage, *_COVERAGE_WORDING)
-    (gold, names), outputs = model.encoding.encode(labels), model.outputs(rows)
-    if not model.classes:
+    return score_outputs(model.encoding, labels, model.outputs(rows), options.confusion)
+
+
+def with_stored_fields(source: Source, columns: Mapping[str, Any]) -> Source:
+    """Read the columns that the model was trained on, unless others are named."""
+    names = _stored_fields(columns)
+    # A number may stand for another column in a table without the labels.
+    if _are_tables(source) and not source.options.field and not any(map(str.isdecimal, names)):
+        source = replace(source, options=source.options.replace(field=names))
+    return source
+
+
+def with_stored_labels(
+    source: Source, options: GoldOptions, columns: Mapping[str, Any]
+) -> tuple[Source, GoldOptions]:
+    stored = columns.get("label_field")
+    if stored and options.label_field is None and options.labels is None and not is_class_folders(source):
+        options = options.replace(label_field=stored)
+    if options.label_field == stored and (stored or _are_tables(source)) and not source.options.field:
+        source = replace(source, options=source.options.replace(field=_stored_fields(columns)))
+    return source, options
+
+
+def score_outputs(
+    encoding: Encoding, labels: list[str], outputs: np.ndarray, confusion: PathLike | None
+) -> Table:
+    gold, names = encoding.encode(labels)
+    if not encoding.classes:
         return regression_report(gold, outputs[:, 0])
-    if unknown := names[len(model.classes) :]:
-        if gold.min() >= len(model.classes):
+    if unknown := names[len(encoding.classes) :]:
+        if gold.min() >= len(encoding.classes):
             raise NlpkitError(
-                f"The labels ({listed(unknown)}) are not the model's ({listed(model.classes)})."
+                f"The labels ({listed(unknown)}) are not the model's ({listed(encoding.classes)})."
             )
         log.warning(f"The model never gives these labels, so they count as errors: {listed(unknown)}.")
-    return label_report(names, gold, outputs.argmax(1), options.confusion)
+    return label_report(names, gold, outputs.argmax(1), confusion)
+
+
+def output_rows(classes: list[str], outputs: np.ndarray, options: PredictionOptions) -> list[tuple[Any, ...]]:
+    columns: list[list[Any]] = [[classes[each] for each in outputs.argmax(1).tolist()]] if classes else []
+    columns.append(outputs.max(1).tolist())
+    if options.probabilities:
+        columns += outputs.T.tolist()
+    return list(zip(*columns, strict=True))
 
 
 def _predict(
@@ -113,14 +140,11 @@ def _predict(
     tokens: Scan | None = None,
 ) -> list[tuple[Any, ...]]:
     outputs = model.outputs(rows)
-    best = outputs.argmax(1)
-    columns: list[list[Any]] = [[model.classes[each] for each in best.tolist()]] if model.classes else []
-    columns.append(outputs.max(1).tolist())
-    if options.probabilities:
-        columns += outputs.T.tolist()
-    if explainer is not None and options.explain:
-        columns.append(explainer.reasons(rows, best, options.explain, tokens))
-    return list(zip(*columns, strict=True))
+    predicted = output_rows(model.classes, outputs, options)
+    if explainer is None or not options.explain:
+        return predicted
+    reasons = explainer.reasons(rows, outputs.argmax(1), options.explain, tokens)
+    return [(*row, terms) for row, terms in zip(predicted, reasons, strict=True)]
 
 
 def _matrix_rows(model: Classifier, matrix: DocumentMatrix) -> Rows:
@@ -149,8 +173,8 @@ def _text_options(model: Classifier, tokenized: bool) -> TextOptions:
     return text_for_model(model.features.text, tokenized)
 
 
-def _stored_fields(model: Classifier) -> tuple[str, ...]:
-    fields = model.columns.get("field")
+def _stored_fields(columns: Mapping[str, Any]) -> tuple[str, ...]:
+    fields = columns.get("field")
     return tuple(map(str, fields)) if isinstance(fields, list) else ()
 
 
