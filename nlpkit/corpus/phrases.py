@@ -38,6 +38,8 @@ class Phrase(NamedTuple):
 class LearnedPhrases:
     """A corpus's phrases, best first, and its text with them joined."""
 
+    _join: PhraseJoiner
+
     def __init__(
         self, source: Source, text: TextOptions, options: PhraseOptions, resources: Resources
     ) -> None:
@@ -94,7 +96,7 @@ def _learn_pairs(
     ngrams = count_ngrams(corpus, 2, resources, options.min_count, ranks=ranks)
     word_counts, total = corpus.counts[ids].astype(np.float64), _word_total(corpus)
 
-    pairs = {}
+    pairs: dict[tuple[str, ...], Phrase] = {}
     for chunk in ngrams.chunks(2, 2):
         firsts, seconds, counts = ngrams.prefixes[chunk], ngrams.last_words[chunk], ngrams.counts[chunk]
         expected = word_counts[firsts] * word_counts[seconds] / total

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -50,7 +51,7 @@ class Reader:
             if not start and format in ("pdf", "word", "excel"):
                 raise NlpkitError(f"{name} is empty.")
             chunks = chain([start], chunks)
-            if format in TABLES or (format == "xml" and self.options.field):
+            if _is_table(format, self.options):
                 blocks = self._table_blocks(name, format, start, chunks, stream, tally)
                 whole_file = self.options.document == "file" and self.label_field is None
                 yield from [_as_one_document(map(Block.read, blocks), name)] if whole_file else blocks
@@ -168,7 +169,11 @@ def extraction_weight(format: str | None, options: ReadOptions) -> int:
     """0 for a format that needs no extraction."""
     if options.main_content and format in (None, "html"):
         return _MAIN_CONTENT_WEIGHT
-    return _EXTRACTION_WEIGHTS.get(format or "", 0)
+    return 0 if _is_table(format, options) else _EXTRACTION_WEIGHTS.get(format or "", 0)
+
+
+def _is_table(format: str | None, options: ReadOptions) -> bool:
+    return format in TABLES or (format == "xml" and bool(options.field))
 
 
 def skip_file(error: NlpkitError, options: ReadOptions, tally: Tally) -> None:
@@ -180,7 +185,7 @@ def skip_file(error: NlpkitError, options: ReadOptions, tally: Tally) -> None:
 
 
 def is_regular_file(path: str) -> bool:
-    return path != STDIN and Path(path).is_file()
+    return path != STDIN and os.path.isfile(path)  # noqa: PTH113 (a Path costs more than the check)
 
 
 def _as_one_document(blocks: Iterable[bytes], name: str) -> Block:

@@ -95,7 +95,7 @@ class Source:
     def _reader(self, files: list[str], label_field: str | None = None) -> Reader:
         has_fields = bool(self.options.field) or label_field is not None or self.options.header is not None
         # Beside named tables, the other files are what they seem; alone, they must be the tables meant.
-        wants_table = has_fields and not any(format_by_suffix(path) in TABLES for path in files)
+        wants_table = has_fields and not any(format_by_suffix(path) in (*TABLES, "xml") for path in files)
         return Reader(self.options, label_field, wants_table, self.escapes_markup)
 
     def _extraction_cost(self, files: list[str]) -> int:

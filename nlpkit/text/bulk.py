@@ -27,7 +27,7 @@ class BulkTokenizer:
         self._kept_part = kept_part
         self._cut = ShapeCutter(rules, kept_part)
         self._tokens_of = Memo(self._tokenize_pieces)
-        self._forms_of = forms and Memo(lambda tokens: Strings.from_list(forms(tokens.tolist())))
+        self._forms_of = None if forms is None else Memo(lambda each: Strings.from_list(forms(each.tolist())))
 
     def scan(self, lines: bytes) -> Scan:
         pieces = scan(lines)

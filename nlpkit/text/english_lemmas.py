@@ -50,6 +50,9 @@ _IRREGULAR = """
     stimulus:stimuli cactus:cacti radius:radii alumnus:alumni larva:larvae formula:formulae
     millennium:millennia
     close:closer,closest supply:supplies minute:mins hour:hrs year:yrs,yr lb:lbs through:thru
+    determine:determining lens:lenses wing:winged intern:interned parenthesis:parentheses pole:poles
+    age:aging long:longed smooth:smoothed,smoothing spring:springing midwife:midwives fantasy:fantasies
+    curry:curries orgy:orgies untie:untied dispel:dispelled
 """
 
 # These look inflected, but are nearly always nouns or adjectives of their own.
@@ -63,7 +66,8 @@ _UNINFLECTED = word_set("""
     skilled qualified limited complicated surprised delighted crowded relaxed united married experienced
     detailed sophisticated talented beloved armed bored regards troops goods thanks news series species
     clothes trousers headquarters surroundings us its his hers ours yours theirs as weed pudding plumbing
-    statistics number stranger owner offer matter latter wicked naked rugged ragged wretched wales
+    statistics number stranger owner offer matter latter wicked naked rugged ragged wretched wales hades
+    measles annals uprising upbringing cunning forthcoming outgoing pending impending handwriting unwilling
 """)
 
 # An ending, and what may stand in its place in the lemma.
@@ -79,15 +83,22 @@ _ENDINGS = {
 _INFLECTED = tuple(_ENDINGS)
 _NOUN_PLURALS = ("ers", "ists", "isms", "ments", "tions", "ships", "nces")
 _COMMON_IN_CAPITALS = word_set(
-    "an is me are was were been has had did does done got said went made best them"
+    "an is me are was were been has had did does done got said went made came gave took best them"
 )
+# These keep their lemmas in lower-cased text, where other names look like none: "williams".
+_PEOPLE = re.compile(r"[A-Z]\w{2,}(?:ans|ists|ites|lims|eks|abs|olics|ndus|gols|xons)")
 _HAS_VERB_STEM = re.compile(r"[aeiouy].*ing$")  # not "thing" or "spring"
 # The stem lost an e, or doubled its last letter: writing, serving, handling, setting.
 _CHANGED_STEM = re.compile(r"(?:^[^aeiou]+[aeiou][^aeiouwxy]|[vcuz]|[^aeioulr]l|([bgmnpt])\1)ing$")
-_NEGATED_PARTICIPLE = re.compile(r"un\w+ed")
-# Spellings that no verb has today.
+# Adjectives such as "unmanned" and "greed" have no verb, unlike "unlocked" and "agreed".
+_NO_PARTICIPLE = re.compile(
+    r"un(?!der|i[ft]|veil|lock|fold|cover|load|leash|pack|plug|ravel|earth|tie|roll|wrap|zip|dress)\w+ed"
+    r"|(?!\w*(?:agr|fr|decr|guarant|refer)eed)\w+eed"
+)
+# Spellings that no word has today: "playe", "guarde", "cancell", "traffick".
 _ARCHAIC = re.compile(
-    r"(?:.[aeiou][xyw]|tach|[^aeiou]ch|sh|[ao]ss|[nc]k|aim|ear|elop)e$|(?:ferr|[aeiou][^aeiou]ell|..[fmn]ick)$"
+    r"(?:.[aeiou][xyw]|tach|[^aeiou]ch|sh|ss|[nc]k|aim|ear|elop|posit|[lnr][dkmnp]|[cflnpr]t)e$"
+    r"|(?:ferr|[aeiou]\w*(?:[cdnqruv]e|[nt]a|ro)ll(?<!stall)(?<![ns]roll)|[aeiou][^aeiou]ell|..[fmn]ick)$"
 )
 
 
@@ -137,7 +148,9 @@ def _make_table() -> dict[str, str]:
         fixed |= dict.fromkeys([*forms.split(","), *forms.replace("'", "’").split(",")], lemma)
     dictionary = dict(DefaultDictionaryFactory().get_dictionary("en"))
     words = (word for word in dictionary if word.lower() not in fixed and word.split() == [word])
-    return {word: _regular_lemma(word, dictionary) for word in words} | fixed
+    table = {word: _regular_lemma(word, dictionary) for word in words}
+    peoples = {word.lower(): lemma.lower() for word, lemma in table.items() if _PEOPLE.fullmatch(word)}
+    return table | peoples | fixed
 
 
 def _regular_lemma(word: str, dictionary: Mapping[str, str]) -> str:
@@ -146,11 +159,14 @@ def _regular_lemma(word: str, dictionary: Mapping[str, str]) -> str:
     proposed, bases = dictionary[word], _possible_bases(word)
     if proposed == word and _HAS_VERB_STEM.search(word):
         verbs = [base for base in bases if base in (dictionary.get(base + "s"), dictionary.get(base + "es"))]
-        if verbs:
-            return verbs[-1] if _CHANGED_STEM.search(word) else verbs[0]
-    if proposed not in bases or (_NEGATED_PARTICIPLE.fullmatch(word) and word[:-2] + "ing" not in dictionary):
+        proposed = (verbs[-1] if _CHANGED_STEM.search(word) else verbs[0]) if verbs else word
+    if proposed not in bases or _NO_PARTICIPLE.fullmatch(word):
         return word
-    if word.endswith(("ed", "ing", "sses")) and _ARCHAIC.search(proposed) and proposed[:-1] in dictionary:
+    is_verb_form = word.endswith(("ed", "ing"))
+    if word.endswith(("ied", "fies")) and len(word) > 4 and word[:-3] + "y" in dictionary:
+        return word[:-3] + "y"
+    may_be_archaic = is_verb_form or word.endswith(("sses", "xes", "shes", "tches", "taches"))
+    if may_be_archaic and _ARCHAIC.search(proposed) and proposed[:-1] in dictionary:
         return proposed[:-1]
     return proposed
 

@@ -21,11 +21,13 @@ from nlpkit.text.scan import SPACE, Memo, scan
 _OTHER, _LETTER, _MARK, _ADDRESS, _IRREGULAR, _IDEOGRAPH = range(6)
 # Each byte of a shape gets a mark: it Begins a token, is Inside one, or is Dropped.
 _BEGIN, _DROP = b"BD"
-_STAND_IN, _ZERO, _THREE, _NINE, _PERIOD, _SLASH, _A, _W, _Z = b"x039./awz"
+_STAND_IN, _ZERO, _THREE, _NINE, _A, _W, _Z = b"x039awz"
+_HYPHEN, _PERIOD, _SLASH, _COLON = b"-./:"
 _HTTP, _HTTPS = tuple(b"http://"), tuple(b"https://")
 _ANY_IDEOGRAPH = tuple("一".encode())
 _BEFORE_NAMED_THREE = tuple(b"s<")  # "s3://" and "<3"
 _URL_MARKS = tuple(b"-_/=&%#+~")
+_URL_PUNCTUATION = tuple(b".,:?")
 _CODE_LENGTH = 6  # the least that has room for the blanked form
 _MAX_CHARACTERS = 24  # the patterns for addresses and masks count up to limits from here on
 
@@ -36,7 +38,7 @@ def _character_kinds(has_segmenter: bool) -> np.ndarray:
     characters = np.arange(1 << 16, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
     kinds = np.full(1 << 16, _OTHER, np.uint8)
     # İ and the kelvin sign have ASCII letters as their lower case.
-    patterns = {_LETTER: LETTER, _MARK: rf"[{ATTACHED}&&\p{{M}}]", _ADDRESS: "[@/<]", _IRREGULAR: "[İ\u212a]"}
+    patterns = {_LETTER: LETTER, _MARK: rf"[{ATTACHED}&&\p{{M}}]", _ADDRESS: "[@<]", _IRREGULAR: "[İ\u212a]"}
     if not has_segmenter:
         patterns[_IDEOGRAPH] = "[ぁ-ゖァ-ヺー一-龥]"
     for kind, pattern in patterns.items():
@@ -89,11 +91,11 @@ class ShapeCutter:
 
 
 def _is_rich_in_ideographs(text: np.ndarray) -> bool:
-    return 10 * np.count_nonzero((text >= 0xE3) & (text <= 0xE9)) > len(text)
+    return 10 * int(np.count_nonzero((text >= 0xE3) & (text <= 0xE9))) > len(text)
 
 
 @helper
-def _read_character(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, int]:
+def _read_character(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[np.uint8, int]:
     """The kind and the byte length of a UTF-8 character."""
     lead = np.int64(text[at])
     if lead < 0x80:
@@ -143,12 +145,12 @@ def _after_prefix(text: np.ndarray, start: int, prefix: tuple[int, ...]) -> int:
 def _blank_url_path(text: np.ndarray, start: int) -> int:
     """Turn what is surely the path of a leading URL into a run of letters. Returns the bytes so spared."""
     at = _after_prefix(text, start, _HTTP) + _after_prefix(text, start, _HTTPS)
-    while at and (_is_alphanumeric(text[at]) or (text[at] == _PERIOD and _is_alphanumeric(text[at + 1]))):
+    while at and _is_alphanumeric(text[at + (text[at] == _PERIOD or text[at] == _HYPHEN)]):
         at += 1
     if not at or text[at] != _SLASH or not _is_alphanumeric(text[at - 1]):
         return 0
     at += 1
-    while _is_alphanumeric(text[at]) or text[at] in _URL_MARKS:
+    while _is_alphanumeric(text[at + (text[at] in _URL_PUNCTUATION)]) or text[at] in _URL_MARKS:
         text[at] = _STAND_IN
         at += 1
     return at - start
@@ -170,6 +172,16 @@ def _blank_codes(text: np.ndarray, start: int, end: int) -> None:
 
 
 @helper
+def _is_url_sign(text: np.ndarray, at: int, start: int) -> bool:
+    """Whether this may be the last byte of "www.", "s3:/", ".ly/" or ".com/"."""
+    if text[at] == _SLASH:
+        return (
+            text[at - 1] == _COLON or text[at - 3] == _PERIOD or (at > start + 3 and text[at - 4] == _PERIOD)
+        )
+    return text[at] == _PERIOD and text[at - 1] == _W and text[at - 2] == _W
+
+
+@helper
 def _prepare_piece(text: np.ndarray, start: int, end: int, kinds: np.ndarray) -> bool:
     """Blank what the rules cannot tell apart in a piece, and say whether its runs may be hidden.
 
@@ -184,8 +196,7 @@ def _prepare_piece(text: np.ndarray, start: int, end: int, kinds: np.ndarray) ->
             return False
         if kind == _IDEOGRAPH:
             text[at], text[at + 1], text[at + 2] = _ANY_IDEOGRAPH
-        ends_www = text[at] == _PERIOD and at >= start + 3 and text[at - 1] == _W and text[at - 2] == _W
-        is_address |= kind == _ADDRESS or ends_www
+        is_address |= kind == _ADDRESS or (at >= start + 3 and _is_url_sign(text, at, start))
         is_ascii &= length == 1
         is_named = text[at] == _THREE and at > start and text[at - 1] in _BEFORE_NAMED_THREE
         if _is_digit(text[at]) and not is_named:
@@ -247,7 +258,7 @@ def _cut_pieces(text: np.ndarray, marks: np.ndarray, widths: np.ndarray, lines: 
         if marks[i] == _BEGIN and length > line_start:
             lines[length] = SPACE
             length += 1
-        width = np.int64(widths[i])
+        width = widths[i]
         if marks[i] != _DROP:
             copy_bytes(text, at, width, lines, length)
             length += width

@@ -23,7 +23,7 @@ from nlpkit.text.subwords import limit_threads
 
 _COVERAGE = 0.9995  # of the text's characters must be in the alphabet, as in SentencePiece
 _BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
-_ROOM_FOR_BYTES = 1000  # a smaller vocabulary cannot spare a token for each byte
+_ROOM_FOR_BYTES = 500  # a smaller vocabulary cannot spare a token for each byte
 _WORD_MARK, _CONTINUATION = "▁", "##"
 _BERT_TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 _WORD = r"▁?(?:[\p{L}\p{M}\u200c\u200d]+|\p{N}+|[^▁\p{L}\p{M}\p{N}\u200c\u200d]+)|▁"

@@ -29,6 +29,17 @@ def test_json_offsets_slice_each_document(cli):
         assert record["tokens"] == [documents[record["document"] - 1][a:b] for a, b in record["offsets"]]
 
 
+def test_large_and_small_inputs_give_the_same_json(cli):
+    line = '“Don’t” say "a\\b",\xa0J. 猫!\n'
+    options = ("tokenize", "--json", "--lowercase", "--drop-punct")
+    small, large = (cli(*options, stdin=line * times).splitlines() for times in (1, 2000))
+    assert large[0] == small[0] and json.loads(large[-1])["document"] == 2000
+
+
+def test_a_small_input_does_not_load_the_compiler(cli):
+    assert "numba" not in cli.run("tokenize", stdin=TEXT, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+
+
 def test_the_stop_list_can_be_printed_and_amended(cli):
     listed = cli("tokenize", "--list-stopwords").split()
     assert "the" in listed and not {"not", "never", "no", "n't", "system", "empty"} & set(listed)

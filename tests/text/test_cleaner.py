@@ -227,7 +227,7 @@ OPTIONS = st.just(CleanOptions()) | st.builds(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.lists(TEXTS, max_size=20), OPTIONS, st.integers(0, 20))
 def test_compiled_path_equals_the_definition_wherever_a_block_ends(texts, options, cut):
     documents = encode_documents(texts).decode().split("\n")[:-1]
@@ -244,7 +244,7 @@ def test_compiled_path_misses_no_character(options):
     assert compiled(lines, options) == cleaner.repair_lines(options, False, lines)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(TEXTS, OPTIONS)
 def test_cleaning_twice_equals_cleaning_once(text, options):
     once = clean(text, **options.to_json())

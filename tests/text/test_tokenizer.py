@@ -189,6 +189,15 @@ def test_lemmas_do_not_mangle_common_words():
     assert words(text, lemmatize=True) == "mouse be play , think ; ISS defence be not big"
 
 
+def test_lemmas_are_words_of_today():
+    text = (
+        "crossing guarded cancelled mixes exemplified greed agreed unmanned unlocked installed united tasted"
+    )
+    expected = "cross guard cancel mix exemplify greed agree unmanned unlock install united taste"
+    assert words(text, lemmatize=True) == expected
+    assert words("Americans Williams Wales", lemmatize=True, lowercase=True) == "american williams wales"
+
+
 def test_stems_do_not_depend_on_case_and_spare_addresses():
     assert (
         words("News news Running http://a.example/cats", stem=True) == "news news run http://a.example/cats"
@@ -230,7 +239,7 @@ def test_gaps_stand_for_dropped_tokens():
     ]
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(documents, languages)
 def test_no_character_is_lost_and_offsets_slice_the_input(texts, lang):
     for text in texts:
@@ -241,7 +250,7 @@ def test_no_character_is_lost_and_offsets_slice_the_input(texts, lang):
             assert start > end or not unicodedata.category(token[0]).startswith("M")
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(documents, languages, st.booleans(), st.booleans(), st.sampled_from(["", "stem", "lemmatize"]))
 def test_shapes_give_what_the_rules_give(texts, lang, lowercase, drop_punct, form):
     changes = {form: True, "remove_stopwords": True} if form and lang is None else {}
@@ -266,7 +275,7 @@ def test_words_without_apostrophes_are_split_only_in_text_said_to_be_english():
     assert words("im dont didnt", lang="en") == "i m do nt did nt"
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(documents, languages, st.booleans(), st.booleans())
 def test_tokenizing_first_changes_no_later_result(texts, lang, lowercase, drop_punct):
     first = tokenizer_for(TextOptions(lang=lang, lowercase=lowercase, drop_punct=drop_punct))

@@ -21,6 +21,7 @@ _PROBLEMS = {
     errors.XML_ERROR_AMPLIFICATION_LIMIT_BREACH: "its entities expand past the limit of 100 times its size",
 }
 MAX_DEPTH = 500
+_STEP = 1 << 18  # characters parsed ahead, which bounds the elements that wait to be dropped
 
 
 def xml_text(markup: str, name: str) -> str:
@@ -73,8 +74,8 @@ def _finished_elements(texts: Iterable[str], name: str) -> Iterator[tuple[Elemen
     parser = ElementTree.XMLPullParser(["start", "end"], _parser=builder)
     ancestors: list[Element] = []
     with _parsing(name):
-        for text in texts:
-            parser.feed(text)
+        for part in (text[at : at + _STEP] for text in texts for at in range(0, len(text), _STEP)):
+            parser.feed(part)
             for event, element in parser.read_events():  # type: ignore[misc]
                 assert isinstance(element, Element)
                 if event == "start":
