@@ -57,7 +57,8 @@ def _training(input: Input | DocumentMatrix, labels: Labels, options: dict[str, 
     elif labels is not None:
         given = list(labels)
     groups = (LabelOptions, TextOptions, ClassifierOptions, Resources)
-    return Training.read(*_documents(input, TEXT_DEFAULTS | options, *groups), given=given)
+    documents, labelling, text, choices, resources = _documents(input, TEXT_DEFAULTS | options, *groups)
+    return Training.read(documents, labelling, text, choices, resources, given)
 
 
 def train_classifier(input: Input | DocumentMatrix, labels: Labels = None, **options: Any) -> Classifier:

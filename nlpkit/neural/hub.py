@@ -19,7 +19,7 @@ _WANTED = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors", "[0-9]*/
 _UNWANTED = ["onnx/*", "openvino/*", "coreml/*"]
 
 # By the end of the name of the architecture in config.json. Whatever is left is a plain encoder.
-_KINDS = {
+_KINDS: dict[str, str | tuple[str, ...]] = {
     "neural-classifier": "ForSequenceClassification",
     "neural-tagger": "ForTokenClassification",
     "neural-language-model": ("ForCausalLM", "LMHeadModel", "ForMaskedLM", "ForPreTraining", "LanguageModel"),
@@ -50,7 +50,7 @@ def is_neural(model: Any) -> bool:
 
 def locate(model: PathLike) -> Path:
     """The model's folder. A model on the hub is downloaded once, to the hub's own cache."""
-    folder = _download(model) if is_hub_name(model) else Path(model)
+    folder = _download(str(model)) if is_hub_name(model) else Path(model)
     if not folder.is_dir():
         problem = "is a file" if folder.exists() else "does not exist"
         raise NlpkitError(f"{model} {problem}. A neural model is a folder, or a Hugging Face Hub name.")

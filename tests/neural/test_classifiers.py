@@ -6,7 +6,7 @@ import transformers
 import nlpkit
 from nlpkit import NlpkitError, UsageError
 
-QUICK = {"epochs": 3, "learning_rate": 0.004, "batch_tokens": 200}
+QUICK = {"epochs": 6, "learning_rate": 0.004, "batch_tokens": 200, "patience": 6}
 
 
 def is_animal(text):
