@@ -10,7 +10,7 @@ from nlpkit.io.conll import read_conll
 from nlpkit.io.source import Source
 
 DOCUMENTS = 200_000
-TAGGED_LINES = 5_000  # of the corpus; NLTK's tagger takes most of a minute for a million tokens
+TAGGED_LINES = 20_000  # of the corpus; NLTK's tagger takes most of a minute for a million tokens
 WARM_UP = b"__label__a red fox\n__label__b grey hen\n" * 20  # so that no timed run compiles
 SCORED_SENTENCES = 15  # nltk.lm takes many milliseconds a token
 
@@ -150,7 +150,7 @@ def output_of(*arguments, stdin=None):
 
 def compare_tagging(bench, job):
     lines = b"".join(
-        bench.corpus.read_bytes().splitlines(keepends=True)[: TAGGED_LINES // (5 if bench.quick else 1)]
+        bench.corpus.read_bytes().splitlines(keepends=True)[: TAGGED_LINES // (20 if bench.quick else 1)]
     )
     tokens = bench.prepared("to-tag.txt", lambda: output_of("tokenize", "--split-sentences", stdin=lines))
     if not (bench.work / "nltk-tagger").exists():

@@ -74,15 +74,21 @@ class Tagger:
         table.number(self.keys, add=True)
         return table
 
+    def _find(self, attributes: np.ndarray, offsets: np.ndarray, templates: np.ndarray) -> np.ndarray:
+        return self._features.number(feature_keys(attributes, offsets, templates), add=False)
+
     def tag_ids(self, text: Scan) -> np.ndarray:
         """The number of each token's tag, where each line is a sentence."""
         attributes, templates = word_attributes(text.words), compile_templates(self.templates)
         attributes[:, TAGS] = self.lexicon[attributes[:, LOWER]]
         vectors = self.vectors[attributes[:, LOWER]].astype(np.float32)
+        # Features that look at no neighbour are found once for each distinct word.
+        is_own = ~templates[:, 3::2].any(1)
+        own = self._find(attributes, np.arange(len(attributes) + 1), templates[is_own])
         best = np.empty(len(text.ids), np.int32)
         for tokens, offsets in runs(text.offsets):
             ids = text.ids[tokens]
-            features = self._features.number(feature_keys(attributes[ids], offsets, templates), add=False)
+            features = np.hstack([own[ids], self._find(attributes[ids], offsets, templates[~is_own])])
             if self.options.method == "hmm":
                 features = np.take_along_axis(features, np.argmax(features >= 0, 1, keepdims=True), 1)
             scores = np.zeros((len(ids), len(self.tag_names)), np.float32)
