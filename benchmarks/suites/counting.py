@@ -1,13 +1,12 @@
 """The commands that count terms, on text unlike the corpus and on ten times the corpus."""
 
-import random
 import shutil
-import string
 import tempfile
 
-SAMPLE_SHARE = 12  # the odd texts are made from this fraction of the corpus
+from benchmarks.odd_text import odd_inputs
+
+ODD_BYTES = 20_000_000
 COPIES = 10
-CYRILLIC = "абцдефгхийклмнопщрстувшжыз"
 
 
 def run(bench):
@@ -18,47 +17,14 @@ def run(bench):
         "keywords": ([], "scikit-learn", "sklearn_keywords", []),
         "search": (["--queries", queries], "bm25s", "bm25s_search", [queries]),
     }
-    for name, make in TEXTS.items():
+    for name, prepare in odd_inputs(bench, ODD_BYTES).items():
         for command, (options, tool, script, arguments) in commands.items():
-            is_moot = make is one_line and command in ("keywords", "search")  # both compare documents
+            # The peers read one file, and keywords and search need documents to rank.
+            is_moot = "files" in name or (name.startswith("one line") and command in ("keywords", "search"))
             if bench.wants(job := f"{command}, {name}") and not is_moot:
-                path = bench.prepared(
-                    f"odd-{make.__name__}.txt", lambda make=make: make(sample(bench)).encode()
-                )
-                ours = bench.ours(command, path, *options)
-                bench.report(job, ours, bench.peer(tool, script, path, *arguments))
+                ours = bench.ours(command, prepare(), *options)
+                bench.report(job, ours, bench.peer(tool, script, prepare(), *arguments))
     grow(bench)
-
-
-def sample(bench):
-    text = bench.corpus.read_bytes()
-    return text[: text.index(b"\n", len(text) // SAMPLE_SHARE) + 1].decode()
-
-
-def cyrillic(text):
-    return text.translate(str.maketrans(string.ascii_letters, CYRILLIC + CYRILLIC.upper()))
-
-
-def one_line(text):
-    return text.replace("\n", " ") + "\n"
-
-
-def tiny_lines(text):
-    return "\n".join(text.split()[:1_000_000]) + "\n"
-
-
-def random_ids(text):
-    rng = random.Random(0)
-    lines = (" ".join(f"{rng.getrandbits(40):x}" for _ in range(20)) for _ in range(len(text) // 220))
-    return "\n".join(lines) + "\n"
-
-
-TEXTS = {
-    "Cyrillic text": cyrillic,
-    "one huge line": one_line,
-    "a million tiny lines": tiny_lines,
-    "mostly unique tokens": random_ids,
-}
 
 
 def grow(bench):
