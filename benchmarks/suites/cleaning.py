@@ -25,14 +25,14 @@ def run(bench):
     alone(bench, "clean, CSV", lambda: [bench.prepared("wiki.csv", lambda: as_csv(bench)), "--field", "text"])
     alone(bench, "clean, JSON Lines", lambda: [bench.prepared("wiki.jsonl", lambda: as_jsonl(bench))])
     alone(bench, "clean, ten times the corpus", lambda: [bench.corpus] * 10)
-    if bench.wants(job := "clean, main text of web pages"):
+    if bench.wants(job := "clean, main text of 250 web pages"):
         pages = sorted((bench.data / "html").glob("*.html"))
         runs = (
-            bench.ours("clean", "--main-content", "--urls", "keep", *pages),
-            bench.peer("trafilatura", "trafilatura_main", *pages),
+            bench.ours("clean", "--main-content", "--urls", "keep", *pages * 10),
+            bench.peer("trafilatura", "trafilatura_main", *pages * 10),
         )
         for each in runs:
-            texts = each.stdout.split("\n")[:-1]
+            texts = each.stdout.split("\n")[: len(pages)]
             each.quality = f"F1 {main_text_score(bench.data, texts):.3f}"
         bench.report(job, *runs)
 

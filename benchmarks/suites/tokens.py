@@ -34,6 +34,9 @@ def run(bench):
         peer = bench.peer("gensim", "gensim_phrases", bench.tokens, "peer.txt")
         ours.quality = same_output(bench)
         bench.report(job, ours, peer)
+    if bench.wants(job := "phrases, ten times the corpus"):
+        options = ("--tokenized", "--min-count", 50, "-o", "/dev/null")  # keeps the same pairs
+        bench.report(job, bench.ours("phrases", *[bench.tokens] * 10, *options))
 
 
 def tokenize(bench, *arguments, repeat=1):
