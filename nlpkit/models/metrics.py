@@ -41,8 +41,10 @@ def label_report(
     if confusion is not None:
         matrix = np.bincount(gold.astype(np.int64) * size + predicted, minlength=size * size)
         _write_confusion(matrix.reshape(size, size), names, confusion)
-    counts = (np.bincount(each, minlength=size) for each in (gold[gold == predicted], predicted, gold))
-    return score_table(names, *counts, overall="accuracy")  # type: ignore[misc]
+    hits, guesses, support = (
+        np.bincount(each, minlength=size) for each in (gold[gold == predicted], predicted, gold)
+    )
+    return score_table(names, hits, guesses, support, "accuracy")
 
 
 def regression_report(gold: np.ndarray, predicted: np.ndarray) -> Table:

@@ -37,8 +37,9 @@ def fit_linear(
     Targets are class numbers, or values to regress. For Naive Bayes, the smoothing is 1 / cost.
     """
     if method == "naive-bayes":
-        fit = _multinomial_bayes if isinstance(rows, SparseRows) else _gaussian_bayes
-        return fit(rows, targets, width, 1 / cost).astype(np.float32)
+        if isinstance(rows, SparseRows):
+            return _multinomial_bayes(rows, targets, width, 1 / cost).astype(np.float32)
+        return _gaussian_bayes(rows, targets, width, 1 / cost).astype(np.float32)
     # The penalty would pull an uncentred bias towards 0, and float32 would blur very large or small targets.
     shift, unit = (targets.mean(), targets.std() or 1.0) if method == "regression" else (0.0, 1.0)
     centre, scale = _standardization(rows)
@@ -87,7 +88,8 @@ def _cells(block: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         height, width = block.shape
         values, offsets = block.ravel(), np.arange(height + 1) * width
         columns = np.tile(np.arange(width, dtype=np.int32), height)
-    return np.require(values, np.float32, "CW"), np.require(columns, np.int32, "CW"), offsets.astype(np.int64)
+    values, columns = np.require(values, np.float32, ["C", "W"]), np.require(columns, np.int32, ["C", "W"])
+    return values, columns, offsets.astype(np.int64)
 
 
 def _standardization(rows: Rows) -> tuple[np.ndarray | None, float]:

@@ -47,7 +47,7 @@ def write_arpa(model: LanguageModel, path: PathLike) -> None:
 
 def _lines(model: LanguageModel, length: int, run: slice) -> bytes:
     ngrams, rows = np.arange(run.start, run.stop, dtype=np.int32), np.arange(run.stop - run.start)
-    words = []
+    words: list[np.ndarray] = []
     for _ in range(length):
         words.insert(0, model.last_words[ngrams])
         # Searching only between the first and the last prefix keeps to the processor's cache.

@@ -85,11 +85,10 @@ class _TaggedBlock:
 
     def entities(self) -> BlockEntities:
         spans = entity_spans(self.tags, self.tokens.offsets, self.tagger.tag_names)
-        firsts, lasts, types = ([span[i] for span in spans] for i in range(3))
-        documents, starts = self._places[firsts, :2].T.tolist()
-        return entity_rows(
-            self.lines, zip(documents, starts, self._places[lasts, 2].tolist(), types, strict=True)
-        )
+        documents, starts = self._places[[first for first, _, _ in spans], :2].T.tolist()
+        ends = self._places[[last for _, last, _ in spans], 2].tolist()
+        types = [name for _, _, name in spans]
+        return entity_rows(self.lines, zip(documents, starts, ends, types, strict=True))
 
     def documents(self, first: int) -> Iterator[dict[str, Any]]:
         words, names = np.array(self.tokens.words.tolist(), object), np.array(self.tagger.tag_names, object)

@@ -50,7 +50,8 @@ def number_words(sentences: list[list[str]]) -> Scan:
 def cut_sentences(offsets: np.ndarray, longest: int) -> np.ndarray:
     """The offsets of sentences that have tokens, with longer ones cut into pieces."""
     too_long = np.flatnonzero(np.diff(offsets) > longest)
-    return np.unique(np.concatenate([offsets, *(np.arange(*offsets[i : i + 2], longest) for i in too_long)]))
+    cuts = (np.arange(offsets[i], offsets[i + 1], longest) for i in too_long)
+    return np.unique(np.concatenate([offsets, *cuts]))
 
 
 def runs(offsets: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
