@@ -50,4 +50,5 @@ class IndexOptions(VectorizeOptions):
         if metric == "bm25" and method != "bm25":
             raise UsageError(f"--metric bm25 has weights of its own, so it cannot go with --method {method}.")
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return VectorizeOptions(**values | {"method": method})
+        values["method"] = method
+        return VectorizeOptions(**values)

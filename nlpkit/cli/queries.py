@@ -61,7 +61,7 @@ class QueryRun:
         questions = questions_to(load_vectors(self.vectors, self.limit, True, self.resources.threads))
         marks_unseen = self.as_json and questions.vectors.subwords is not None
 
-        def rows() -> Iterator[list[Sequence[object]]]:
+        def rows() -> Iterator[list[tuple[object, ...]]]:
             for batch in batches:
                 queries, waiting = list(self._prepared(questions, batch)), []
                 for query, answer in zip(queries, questions.answer(queries), strict=True):
@@ -105,8 +105,9 @@ class QueryRun:
                 if self.words and len(batch) == 1:
                     raise
                 self.failed += 1
-                brief = isinstance(error, UnknownWordError) and self.failed > _MAX_SUGGESTIONS
-                click.echo(f"Error: {error.brief if brief else error}", err=True)
+                many = self.failed > _MAX_SUGGESTIONS
+                problem = error.brief if many and isinstance(error, UnknownWordError) else error
+                click.echo(f"Error: {problem}", err=True)
 
     def _failure(self) -> NlpkitError:
         return NlpkitError(f"{self.failed:,} of {count(self.asked, 'query', 'queries')} had no answer.")

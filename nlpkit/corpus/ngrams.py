@@ -80,7 +80,8 @@ def count_ngrams(
     from 0, or -1 to make the word a gap that no n-gram spans.
     """
     spools = [Spool(dtype) for dtype in (np.int32, np.int32, np.int32, np.int64, np.int64)]
-    starts, at = [0], []
+    starts = [0]
+    at: list[np.ndarray] = []
 
     def add(*columns: np.ndarray) -> None:
         if len(spools[0]) + len(columns[0]) >= 1 << 31:
@@ -233,7 +234,7 @@ def _pair_keys(shorter: np.ndarray, offsets: np.ndarray, low: int, high: int) ->
             # Unsigned indices spare the test for negative ones.
             prefix, suffix = np.int64(shorter[np.uint64(i - 1)]), np.int64(shorter[np.uint64(i)])
             keys[np.uint64(total)] = prefix << 32 | suffix
-            total += (low <= prefix) & (prefix < high) & (suffix >= 0)
+            total += bool((low <= prefix) & (prefix < high) & (suffix >= 0))
         start, offsets[document] = offsets[document], total
     return keys[:total]
 

@@ -64,7 +64,7 @@ class Scorer:
         """The rows of the items whose words are all known, and which items those are."""
         row_of = {word: self._row(word) for word in {word for item in items for word in item}}
         rows = np.array([[row_of[word] for word in item] for item in items])
-        covered = (rows >= 0).all(axis=1)
+        covered = rows.min(axis=1) >= 0
         return rows[covered], covered
 
     def _directions(self, rows: np.ndarray) -> np.ndarray:

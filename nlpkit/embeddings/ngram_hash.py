@@ -28,7 +28,7 @@ def ngram_buckets(
 
 
 @helper
-def _wrapped(data: np.ndarray, start: int, size: int, at: int) -> int:
+def _wrapped(data: np.ndarray, start: int, size: int, at: int) -> int | np.int64:
     """Byte `at` of "<word>", which is `size` bytes long."""
     return _OPEN if at == 0 else _CLOSE if at == size - 1 else np.int64(data[start + at - 1])
 
@@ -62,7 +62,8 @@ def _hash_ngrams(
             digest, characters = _FNV_OFFSET, 0
             for at in range(first, size):
                 # fastText reads bytes as signed chars.
-                digest = (digest ^ np.int8(_wrapped(data, start, size, at))) * _FNV_PRIME & 0xFFFFFFFF
+                byte = _wrapped(data, start, size, at)
+                digest = (digest ^ (byte - 256 * (byte > 127))) * _FNV_PRIME & 0xFFFFFFFF
                 if at + 1 < size and _continues_character(_wrapped(data, start, size, at + 1)):
                     continue
                 characters += 1

@@ -24,7 +24,8 @@ def count_rows(columns: list[np.ndarray], offsets: np.ndarray, width: int) -> Sp
     keys, starts = _cell_keys(np.stack(columns), offsets, width, group)
     for start, end in pairwise([*starts[:height:group].tolist(), len(keys)]):
         keys[start:end].sort()
-    return SparseRows(*_count_runs(keys, starts, width, group), width)
+    counts, indices, indptr = _count_runs(keys, starts, width, group)
+    return SparseRows(counts, indices, indptr, width)
 
 
 def inverse_frequencies(frequencies: np.ndarray, documents: int, options: VectorizeOptions) -> np.ndarray:
@@ -100,10 +101,10 @@ def _count_runs(
     indptr = np.empty(len(starts), np.int64)
     indptr[0] = cells = run = 0
     for row in range(len(starts) - 1):
-        row_start, previous = row % group * width, -1
+        row_start, previous = row % group * width, np.int64(-1)
         for i in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             column = np.int64(keys[i]) - row_start
-            repeated = np.int64(column == previous)
+            repeated = column == previous
             cells, run, previous = cells + 1 - repeated, run * repeated + 1, column
             counts[np.uint64(cells - 1)], indices[np.uint64(cells - 1)] = run, column
         indptr[row + 1] = cells
@@ -132,7 +133,7 @@ def _weigh(
             elif form == _LOG:
                 weight = 1 + np.log(weight)
             elif form == _BINARY:
-                weight = 1.0
+                weight = np.float64(1)
             elif form == _BM25:
                 weight /= weight + scales[row]
             if len(idf):

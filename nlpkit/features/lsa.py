@@ -6,6 +6,7 @@ The matrix is only ever read in row order, so it may be larger than memory. Thre
 of columns or fixed runs of terms, and BLAS runs on one thread, so their number changes no bit.
 """
 
+from collections.abc import Iterable
 from functools import partial
 from itertools import count
 
@@ -49,10 +50,10 @@ def truncated_svd(
         rotation = rotation[:, rotation.any(axis=0)]
         components = np.empty((terms, rotation.shape[1]), np.float32)
         list(workers.map(lambda run: np.matmul(_rows(basis, run), rotation, out=components[run]), runs))
-        basis = np.empty(0)
+        basis = np.empty((0, 0, 0))  # frees it
         # A last rotation makes the documents' coordinates uncorrelated, and gives the values.
         grams = workers.map(lambda block: _gram(project(components, block)), row_blocks(matrix))
-        squares, turn = _eigen(sum(grams))
+        squares, turn = _eigen(grams)
         turn = turn.astype(np.float32)
         list(workers.map(lambda run: np.matmul(components[run], turn, out=components[run]), runs))
     components *= np.where(components.max(axis=0) >= -components.min(axis=0), 1, -1).astype(np.float32)
@@ -72,7 +73,7 @@ def _iterate(
             middle, twice = unwanted / 2, largest < _MAX_SPREAD * unwanted
             shifts = (middle * (1 - 0.5**0.5), middle * (1 + 0.5**0.5)) if twice else (middle,)
             list(workers.map(partial(_multiply, matrix, shifts), basis))
-            squares, directions = _eigen(sum(workers.map(lambda run: _gram(_rows(basis, run)), runs)))
+            squares, directions = _eigen(workers.map(lambda run: _gram(_rows(basis, run)), runs))
             real = squares > (0 if twice else _NEGLIGIBLE * squares[0])
             rotation = (directions * real / np.sqrt(np.where(real, squares, 1))).astype(np.float32)
             gains = np.sqrt(squares * real)
@@ -104,8 +105,9 @@ def _gram(rows: np.ndarray) -> np.ndarray:
     return rows.T @ rows
 
 
-def _eigen(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    values, vectors = np.linalg.eigh(gram)
+def _eigen(grams: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvalues and eigenvectors of their sum, largest first."""
+    values, vectors = np.linalg.eigh(sum(grams))
     return np.maximum(values[::-1], 0), vectors[:, ::-1]
 
 

@@ -201,11 +201,11 @@ class Vectorizer:
                 VectorizeOptions.from_json(settings["vectorize"]),
             )
             sizes = int(settings["documents"]), float(settings["mean_length"])
-            lsa = (
+            lsa: tuple[Any, Any] = (
                 (arrays["components"], arrays["singular_values"]) if options.method == "lsa" else (None, None)
             )
             width = options.hash_buckets or len(terms or ())
-            needed = [(arrays["idf"], np.float64, (width,))]
+            needed: list[tuple[np.ndarray, type, tuple[int, ...]]] = [(arrays["idf"], np.float64, (width,))]
             if lsa[0] is not None:
                 needed.append((lsa[0], np.float32, (width, len(lsa[1]))))
             for array, dtype, shape in needed:

@@ -73,7 +73,8 @@ def canvas(path: PathLike, size: str, title: str, labels: Iterable[str], **axes:
         )
     with style.context(["default", {**_STYLE, "font.family": families}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure([int(side) / DPI for side in size.split("x")], DPI, layout="constrained")
+        width, height = (int(side) / DPI for side in size.split("x"))
+        figure = Figure((width, height), DPI, layout="constrained")
         FigureCanvasAgg(figure)
         yield figure.add_subplot(title=title, **axes)
         with open_output(path) as file:

@@ -70,8 +70,8 @@ def choose_words(vectors: WordVectors, options: PlotOptions) -> Scene:
             scene.add(word, colour)
     if options.neighbours:
         similar = Similar(vectors, SimilarOptions(top=options.neighbours))
-        for answer, colour in zip(similar.answer(list(map(similar.prepare, groups))), colours, strict=True):
-            for word, _ in answer:
+        for nearest, colour in zip(similar.answer(list(map(similar.prepare, groups))), colours, strict=True):
+            for word, _ in nearest:
                 scene.add(word, colour)
 
     colour = _BACKGROUND if scene.numbers else COLOURS[0]

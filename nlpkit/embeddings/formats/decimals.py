@@ -19,7 +19,7 @@ _SPACINGS = 2.0 ** (np.maximum(np.arange(256), 1) - 150)
 
 
 @helper
-def _shortest(magnitude: float, bits: int) -> tuple[int, int]:
+def _shortest(magnitude: float, bits: int) -> tuple[int | np.int64, int]:
     """Nine digits, ending in as many zeros as leave the float32 unchanged, and the first one's power."""
     field = (bits >> 23) & 0xFF
     power = ((field - 127) * 1233 >> 12) + 1  # 1233 / 4096 is log10(2)
@@ -121,7 +121,7 @@ def _is_blank(byte: int) -> bool:
 
 
 @helper
-def _leading_digits(word: np.uint64) -> tuple[int, int]:
+def _leading_digits(word: np.uint64) -> tuple[np.int64, int]:
     """The value and the count of the digits that eight bytes begin with."""
     lanes = word ^ _ZEROS
     not_digits = ((lanes + np.uint64(0x7676767676767676)) | lanes) & np.uint64(0x8080808080808080)
