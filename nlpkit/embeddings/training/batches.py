@@ -29,6 +29,9 @@ class Batch(NamedTuple):
     noise: np.ndarray  # int32; word t's k-th noise word is noise[t + k * stride]
     stride: int
 
+    def renumbered(self, numbers: np.ndarray) -> "Batch":
+        return self._replace(words=numbers.take(self.words), noise=numbers.take(self.noise))
+
 
 class Sampler:
     def __init__(self, corpus: Corpus, window: int, sample: float, negative: int, power: float) -> None:

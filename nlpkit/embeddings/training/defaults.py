@@ -12,7 +12,7 @@ _WINDOW_AND_EPOCHS = {
     "cbow": (8, 14),
     "fasttext": (5, 6),
     "fasttext-cbow": (8, 10),
-    "glove": (10, 24),
+    "glove": (15, 20),
     "svd": (5, 1),
 }
 _MAX_EPOCHS = 100

@@ -23,7 +23,7 @@ _BIAS, _SQUARES, _BIAS_SQUARES, _MOVES = range(4)  # the columns of `extras`
 _POWER = np.float32(0.75)
 _AHEAD = 6
 # A little weight decay, and a rate that falls to zero over the second half, both raise every score.
-_WEIGHT_DECAY = np.float32(0.01)
+_WEIGHT_DECAY = np.float32(0.015)
 
 
 class Weights(NamedTuple):

@@ -42,11 +42,11 @@ class InputLayout:
     def rows(self) -> int:
         return self.words + len(self.used_buckets)
 
-    def random_rows(self, seed: int) -> np.ndarray:
+    def random_rows(self, seed: int, spare: int) -> np.ndarray:
         dim, random = self.chosen.dim, np.random.default_rng(seed)
-        matrix = aligned_zeros(self.rows, padded_width(dim))
+        matrix = aligned_zeros(self.rows + spare, padded_width(dim))
         for start in range(0, self.rows, _SLICE_ROWS):
-            rows = matrix[start : start + _SLICE_ROWS, :dim]
+            rows = matrix[start : min(start + _SLICE_ROWS, self.rows), :dim]
             rows[:] = (random.random(rows.shape, np.float32) - 0.5) * (2 / dim)
         return matrix
 

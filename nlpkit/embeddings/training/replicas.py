@@ -31,24 +31,29 @@ class Job:
     first_rate: float
     last_rate: float
 
+    def train(self) -> tuple[float, int]:
+        return self.network.train(self.batch, self.first_rate, self.last_rate)
+
 
 def train_job(job: Job) -> tuple[np.ndarray, np.ndarray, tuple[float, int]]:
     """A worker's task. It returns the weights, because in a cluster they are not the sender's."""
     inputs, outputs = (
         np.require(each, requirements=["C", "W"]) for each in (job.network.inputs, job.network.outputs)
     )
-    network = replace(job.network, inputs=inputs, outputs=outputs)
-    return inputs, outputs, network.train(job.batch, job.first_rate, job.last_rate)
+    return inputs, outputs, replace(job, network=replace(job.network, inputs=inputs, outputs=outputs)).train()
 
 
 class Copies:
     """Each replica's copy of some rows of one matrix."""
 
-    def __init__(self, matrix: np.ndarray, uses: np.ndarray, replicas: int) -> None:
-        """`uses` says how often one replica uses each row in a round."""
+    def __init__(
+        self, matrix: np.ndarray, uses: np.ndarray, replicas: int, room: np.ndarray | None = None
+    ) -> None:
+        """`uses` says how often one replica uses each row in a round. `room` is where the copies go."""
         self.matrix, self.uses = matrix, uses.astype(np.float32)
         # Pages take memory only once written, so unused room is free.
-        self.rows = aligned_zeros(replicas * len(matrix), matrix.shape[1])
+        self.rows = aligned_zeros(replicas * len(matrix), matrix.shape[1]) if room is None else room
+        self.stretches = range(0, len(matrix), _MERGE_ROWS)
         # In units of the rate, so that it fades with the rate: late rounds could not cancel it.
         self.pending = aligned_zeros(*matrix.shape)
         self.places = np.full((replicas, len(matrix)), -1, np.int64)  # where in `rows`, or -1
@@ -104,7 +109,7 @@ class Replicas:
         return replace(
             job,
             network=replace(network, inputs=inputs, outputs=outputs, parts=parts, paths=paths),
-            batch=batch._replace(words=numbers.take(batch.words), noise=numbers.take(batch.noise)),
+            batch=batch.renumbered(numbers),
         )
 
     def train(self, jobs: list[Job]) -> list[tuple[float, int]]:
@@ -117,7 +122,7 @@ class Replicas:
         merges = [
             self.threads.executor.submit(copies.merge, start, jobs[0].first_rate)
             for copies in (self.inputs, self.outputs)
-            for start in range(0, len(copies.matrix), _MERGE_ROWS)
+            for start in copies.stretches
         ]
         for merge in merges:
             merge.result()

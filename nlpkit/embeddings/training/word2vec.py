@@ -1,7 +1,8 @@
 """Run Word2Vec or fastText on the workers: with no locks on shared weights, or on merged replicas."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from nlpkit.corpus.corpus import Corpus
 from nlpkit.embeddings.subwords import Subwords
 from nlpkit.embeddings.training.batches import Sampler
 from nlpkit.embeddings.training.epochs import Advance, Run, run_epochs
+from nlpkit.embeddings.training.hot_rows import HOT_WORDS, HotRows
 from nlpkit.embeddings.training.inputs import InputLayout
 from nlpkit.embeddings.training.network import Network, huffman_paths
 from nlpkit.embeddings.training.objectives import RowLists
@@ -21,35 +23,62 @@ from nlpkit.runtime.workers import Workers, local_workers, open_workers
 
 MAX_SOFTMAX_WORDS = 20_000
 MAX_REPLICAS = 8
-_BATCH_WORK = 150_000  # a few hundredths of a second, so that progress and Ctrl-C are prompt
-_MIN_BATCHES = 16  # in an epoch, so that a small corpus is shared among threads too
-_ROUND_BATCHES = 256
+_BATCH_WORK = 100_000  # under a tenth of a second, so that progress and Ctrl-C are prompt
+_BATCHES_PER_THREAD = 6  # in a round at the least, so that no thread waits long for its end
 _FINAL_RATE = 1e-4  # as a share of the first
-_MERGE_TOKENS = 2_000_000  # of all replicas together, between two merges
-_REPLICA_WORK = 2_000_000
-_MIN_MERGES = 100
-# For each replica, the share of training that is done before they part: while the vectors
-# take shape from noise, replicas would each find a different layout.
+_ROUND_TOKENS = 2_000_000
+_REPLICA_WORK = 2_000_000  # in a round; it cannot be interrupted
+_MIN_ROUNDS = 100  # in all of training, or copies would drift too far apart between merges
+# For each copy, the share of training that is done before they part: while the vectors
+# take shape from noise, copies would each find a different layout.
 _WARM_UP = 0.0125
 _MAX_WARM_UP_TOKENS = 2_500_000
 
 Losses = list[tuple[float, int]]  # each batch's summed loss and number of predictions
 
 
+@dataclass(frozen=True)
+class Model:
+    network: Network
+    held_parts: RowLists | None  # replaces the network's parts while the words of --init are held still
+    state: dict[str, np.ndarray]  # the weights, without the room for copies
+
+
 def train_word2vec(corpus: Corpus, run: Run) -> tuple[np.ndarray, Subwords | None, list[float]]:
     """The word vectors, fastText's n-gram rows, and each epoch's loss."""
-    chosen, size = run.chosen, len(corpus.words)
+    chosen, resources, size = run.chosen, run.resources, len(corpus.words)
     if chosen.loss == "softmax" and size > MAX_SOFTMAX_WORDS:
         raise NlpkitError(
             f"The full softmax takes up to {MAX_SOFTMAX_WORDS:,} words, and the corpus has {size:,}. "
             "Use --vocab-size, or another --loss."
         )
-    layout = InputLayout.create(corpus.words, chosen)
-    run.require_rows(layout.rows + size)
-    inputs = layout.random_rows(run.seed)
+    layout, negative = InputLayout.create(corpus.words, chosen), chosen.negative * (chosen.loss == "negative")
+    sampler = Sampler(corpus, chosen.window, chosen.sample, negative, chosen.negative_power)
+    replicates = resources.scheduler is not None or (chosen.options.seed is not None and resources.cores > 1)
+    copies_hot_rows = (
+        not replicates
+        and chosen.loss == "negative"
+        and not chosen.has_subwords
+        and 1 < resources.cores <= _most_copies(sampler, run)
+    )
+    model = _start(corpus, layout, run, spare=resources.cores * min(size, HOT_WORDS) * copies_hot_rows)
+    with local_workers(resources.cores) as threads, open_workers(resources) as workers:
+        if replicates:
+            losses = run_epochs(ReplicaTrainer(model, sampler, run, threads, workers), run)
+        else:
+            trainer = HotRowTrainer if copies_hot_rows else SharedTrainer
+            losses = run_epochs(trainer(model, sampler, run, threads), run)
+    release(corpus.ids)
+    return *layout.result(model.state["inputs"]), losses
+
+
+def _start(corpus: Corpus, layout: InputLayout, run: Run, spare: int) -> Model:
+    chosen, size = run.chosen, len(corpus.words)
+    run.require_rows(layout.rows + size + 2 * spare)
+    inputs = layout.random_rows(run.seed, spare)
     network = Network(
         inputs,
-        aligned_zeros(size, inputs.shape[1]),
+        aligned_zeros(size + spare, inputs.shape[1]),
         chosen.dim,
         chosen.window,
         chosen.options.is_cbow,
@@ -57,35 +86,23 @@ def train_word2vec(corpus: Corpus, run: Run) -> tuple[np.ndarray, Subwords | Non
         huffman_paths(corpus.counts) if chosen.loss == "hierarchical" else None,
         layout.parts if chosen.has_subwords else None,
     )
-    held_parts = None if run.transfer is None else layout.start_from(run.transfer, inputs)
-    sampler = Sampler(corpus, chosen.window, chosen.sample, network.negative or 0, chosen.negative_power)
-
-    with local_workers(run.resources.cores) as threads, open_workers(run.resources) as workers:
-        trainer: WindowTrainer
-        if run.resources.scheduler is None and (chosen.options.seed is None or workers.count == 1):
-            trainer = WindowTrainer(network, held_parts, sampler, run, threads)
-        else:
-            trainer = ReplicaTrainer(network, held_parts, sampler, run, threads, workers)
-        losses = run_epochs(trainer, run)
-    release(corpus.ids)
-    return *layout.result(inputs), losses
+    state = {"inputs": inputs[: layout.rows], "outputs": network.outputs[:size]}
+    return Model(network, run.transfer and layout.start_from(run.transfer, state["inputs"]), state)
 
 
-class WindowTrainer:
+def _most_copies(sampler: Sampler, run: Run) -> int:
+    """Each copy needs a chunk in every round."""
+    return min(MAX_REPLICAS, max(len(sampler.chunk_starts) * run.chosen.epochs // _MIN_ROUNDS, 1))
+
+
+class SharedTrainer:
     """All threads write to the same weights. Collisions are rare and harmless, but not repeatable."""
 
-    def __init__(
-        self, network: Network, held_parts: RowLists | None, sampler: Sampler, run: Run, threads: Workers
-    ) -> None:
-        """`held_parts` replaces the network's parts while the words of --init are held still."""
-        self.network, self.held_parts, self.sampler = network, held_parts, sampler
-        self.run, self.threads = run, threads
-        self.chance_loss = network.chance_loss
-        self.state = {"inputs": network.inputs, "outputs": network.outputs}
+    def __init__(self, model: Model, sampler: Sampler, run: Run, threads: Workers) -> None:
+        self.model, self.sampler, self.run, self.threads = model, sampler, run, threads
+        self.chance_loss, self.state = model.network.chance_loss, dict(model.state)
         self.chunks = len(sampler.chunk_starts)
-        batch_chunks = _BATCH_WORK / network.work_per_word / sampler.chunk_tokens
-        self.batch_chunks = math.ceil(min(batch_chunks, self.chunks / _MIN_BATCHES))
-        self.rounds = math.ceil(self.chunks / self.batch_chunks / _ROUND_BATCHES)
+        self.rounds = self._rounds_of(_ROUND_TOKENS)
         self._streams = sampler.corpus.ids.nbytes > run.resources.budget // 2
         self._epoch = -1
 
@@ -97,27 +114,34 @@ class WindowTrainer:
         losses = self._train(_share(range(self.chunks), number, self.rounds), advance)
         return sum(loss for loss, _ in losses), sum(terms for _, terms in losses)
 
+    def _rounds_of(self, tokens: float) -> int:
+        longest = min(tokens / self.sampler.chunk_tokens, self.chunks * self.run.chosen.epochs / _MIN_ROUNDS)
+        return math.ceil(self.chunks / max(longest, 1))
+
     def _train(self, chunks: range, advance: Advance) -> Losses:
-        return self._train_shared(chunks, advance, in_parallel=True)
+        return self._train_batches(chunks, advance, Job.train)
 
-    def _train_shared(self, chunks: range, advance: Advance, in_parallel: bool) -> Losses:
-        def train(batch: range) -> tuple[float, int]:
-            job = self._job(batch, batch)
-            return job.network.train(job.batch, job.first_rate, job.last_rate)
+    def _train_batches(
+        self, chunks: range, advance: Advance, train: Callable[[Job], tuple[float, int]]
+    ) -> Losses:
+        def run_batch(batch: range) -> tuple[float, int]:
+            return train(self._job(batch, batch))
 
-        count = math.ceil(len(chunks) / self.batch_chunks)
-        batches = [_share(chunks, number, count) for number in range(count)]
-        losses = []
-        for loss in self.threads.map(train, batches) if in_parallel else map(train, batches):
+        in_parallel = self.run.chosen.options.seed is None and self.threads.count > 1
+        work = len(chunks) * self.sampler.chunk_tokens * self.model.network.work_per_word
+        count = max(math.ceil(work / _BATCH_WORK), _BATCHES_PER_THREAD * self.threads.count * in_parallel)
+        count = min(count, len(chunks))
+        batches, losses = [_share(chunks, number, count) for number in range(count)], []
+        for loss in (self.threads.map if in_parallel else map)(run_batch, batches):
             losses.append(loss)
             advance(len(chunks) / count / self.chunks)
         return losses
 
     def _job(self, chunks: range, period: range) -> Job:
         """Training on these of the epoch's chunks, while the rate falls as it would over `period`."""
-        network = self.network
+        network = self.model.network
         if self.run.holds_old_words(self._epoch):
-            network = replace(network, parts=self.held_parts)
+            network = replace(network, parts=self.model.held_parts)
         batch = self.sampler.batch(self._starts[chunks.start : chunks.stop], self._key)
         if self._streams:
             release(self.sampler.corpus.ids)
@@ -130,39 +154,49 @@ class WindowTrainer:
     def _rate(self, chunk: int) -> float:
         return self.run.chosen.learning_rate * max(1 - self._done(chunk), _FINAL_RATE)
 
+    def _can_part(self, chunks: range, copies: int) -> bool:
+        warm_up = min(_WARM_UP, _MAX_WARM_UP_TOKENS / len(self.sampler.corpus.ids) / self.run.chosen.epochs)
+        return self._done(chunks.start) >= copies * warm_up and len(chunks) >= copies
 
-class ReplicaTrainer(WindowTrainer):
+    def _uses(self, copies: int) -> tuple[np.ndarray, np.ndarray]:
+        """How hard one copy works each input and output row in a round."""
+        counts = self.sampler.kept_counts / self.rounds / copies
+        return self.model.network.row_uses(counts, self.sampler.noise_shares)
+
+
+class HotRowTrainer(SharedTrainer):
+    def __init__(self, model: Model, sampler: Sampler, run: Run, threads: Workers) -> None:
+        super().__init__(model, sampler, run, threads)
+        self.hot_rows = HotRows(model.network, self._uses(threads.count), threads.count)
+
+    def _train(self, chunks: range, advance: Advance) -> Losses:
+        if self.run.holds_old_words(self._epoch) or not self._can_part(chunks, self.threads.count):
+            return super()._train(chunks, advance)
+        self.hot_rows.hand_out()
+        losses = self._train_batches(chunks, advance, self.hot_rows.train)
+        self.hot_rows.merge(self._rate(chunks.start))
+        return losses
+
+
+class ReplicaTrainer(SharedTrainer):
     """Each worker trains a copy of its own, so the result does not depend on their timing."""
 
-    def __init__(
-        self,
-        network: Network,
-        held_parts: RowLists | None,
-        sampler: Sampler,
-        run: Run,
-        threads: Workers,
-        workers: Workers,
-    ) -> None:
-        super().__init__(network, held_parts, sampler, run, threads)
-        longest = self.chunks * run.chosen.epochs / _MIN_MERGES  # chunks in a round
-        count = min(workers.count, MAX_REPLICAS, max(int(longest), 1))
+    def __init__(self, model: Model, sampler: Sampler, run: Run, threads: Workers, workers: Workers) -> None:
+        super().__init__(model, sampler, run, threads)
+        count = min(workers.count, _most_copies(sampler, run))
         if count < workers.count:
             log.info(f"Using {count} of the {workers.count} threads or workers: more would cost quality.")
-        tokens = min(_MERGE_TOKENS, count * _REPLICA_WORK / network.work_per_word)
-        self.rounds = math.ceil(self.chunks / max(count, min(longest, tokens / sampler.chunk_tokens)))
-        all_tokens = len(sampler.corpus.ids) * run.chosen.epochs
-        self._warm_up = count * min(_WARM_UP, _MAX_WARM_UP_TOKENS / all_tokens)
-        uses = network.row_uses(sampler.kept_counts / self.rounds / count, sampler.noise_shares)
-        self.replicas = Replicas(network, uses, count, threads, workers)
-        self.state |= {
-            "pending_inputs": self.replicas.inputs.pending,
-            "pending_outputs": self.replicas.outputs.pending,
-        }
+        # A copy holds only the rows that its part of a round touches.
+        rows = sum(map(len, self.state.values()))
+        run.require_rows(2 * rows + count * min(rows, _ROUND_TOKENS // count))
+        self.rounds = self._rounds_of(min(_ROUND_TOKENS, count * _REPLICA_WORK / model.network.work_per_word))
+        self.replicas = replicas = Replicas(model.network, self._uses(count), count, threads, workers)
+        self.state |= {"pending_inputs": replicas.inputs.pending, "pending_outputs": replicas.outputs.pending}
 
     def _train(self, chunks: range, advance: Advance) -> Losses:
         count = self.replicas.count
-        if self._done(chunks.start) < self._warm_up or len(chunks) < count:
-            return self._train_shared(chunks, advance, in_parallel=self.run.chosen.options.seed is None)
+        if not self._can_part(chunks, count):
+            return super()._train(chunks, advance)
 
         def detached_job(replica: int) -> Job:
             return self.replicas.detach(replica, self._job(_share(chunks, replica, count), chunks))

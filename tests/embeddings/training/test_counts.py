@@ -98,7 +98,7 @@ def test_a_glove_block_equals_the_slow_version():
         )
         loss += weight * error**2 / 2
         for place, own, other in zip(pair, (x, y), (y, x), strict=True):
-            slow[place] -= rate * weight * (error * other + 0.01 * own) / squares[place] ** 0.5
+            slow[place] -= rate * weight * (error * other + 0.015 * own) / squares[place] ** 0.5
             squares[place] += ((rate * weight * error * other) ** 2).sum() / dim
             biases[place] -= weight * error / bias_squares[place] ** 0.5
             bias_squares[place] += (weight * error) ** 2

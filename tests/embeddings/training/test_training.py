@@ -12,7 +12,7 @@ import pytest
 
 import nlpkit
 from nlpkit import NlpkitError, UsageError, train_embeddings
-from nlpkit.embeddings.training import word2vec
+from nlpkit.embeddings.training import hot_rows, word2vec
 from nlpkit.embeddings.training.checkpoint import Checkpoint
 from nlpkit.embeddings.training.defaults import choose
 from nlpkit.embeddings.training.options import TrainOptions
@@ -62,6 +62,14 @@ def test_the_loss_is_a_falling_mean_on_one_scale_for_any_threads(method):
     assert len(one) == 4
     assert 0 < one[-1] < one[0] < 12 * math.log(2)
     assert two[-1] == pytest.approx(one[-1], rel=0.2)
+
+
+@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+@pytest.mark.parametrize("threads", [3, 12])
+def test_threads_with_no_seed_learn_as_well(monkeypatch, method, threads):
+    monkeypatch.setattr(word2vec, "HOT_WORDS", 25)
+    monkeypatch.setattr(hot_rows, "HOT_WORDS", 25)
+    assert_knows_the_topics(train(method, seed=None, threads=threads))
 
 
 def test_the_defaults_solve_an_analogy():
@@ -216,6 +224,6 @@ def test_the_cap_on_replicas_is_reported(caplog):
 
 @pytest.mark.parametrize("method", ["skipgram", "fasttext", "glove"])
 def test_a_cluster_gives_the_bytes_of_as_many_threads(scheduler, monkeypatch, method):
-    monkeypatch.setattr(word2vec, "_MIN_MERGES", 8)
+    monkeypatch.setattr(word2vec, "_MIN_ROUNDS", 8)
     remote, local = train(method, scheduler=scheduler, epochs=2), train(method, threads=2, epochs=2)
     assert remote.matrix.tobytes() == local.matrix.tobytes()
