@@ -22,12 +22,15 @@ ROOT = Path(__file__).parents[1]
 RUNNABLE_PAGES = [
     "analysis",
     "architecture",
+    "classifiers",
     "features",
     "formats",
+    "language-models",
     "pipelines",
     "plots",
     "python",
     "recipes",
+    "taggers",
     "vectors",
 ]
 # Stand-ins for the files that examples expect users to bring.

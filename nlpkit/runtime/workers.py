@@ -75,7 +75,7 @@ class Workers:
 def local_workers(count: int, processes: bool = False) -> Iterator[Workers]:
     """Threads, for kernels that release the GIL; or processes, for plain Python."""
     processes = processes and count > 1
-    executor = _process_pool(count) if processes else ThreadPoolExecutor(count)
+    executor: Any = _process_pool(count) if processes else ThreadPoolExecutor(count)
     try:
         yield Workers(executor, count)
     except BaseException as error:
