@@ -96,7 +96,7 @@ def _count_class(
     offsets, columns, values = np.zeros(rows + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.int64)
     for ids in segments:
         index = _index_class(ids, number, classes, rows)
-        earlier = offsets, columns, values
+        earlier = offsets, columns[: offsets[-1]], values[: offsets[-1]]
         offsets, done = np.zeros(rows + 1, np.int64), 0
         columns, values = np.empty(0, np.int32), np.empty(0, np.int64)
         while done < rows:

@@ -87,7 +87,8 @@ def _start(corpus: Corpus, layout: InputLayout, run: Run, spare: int) -> Model:
         layout.parts if chosen.has_subwords else None,
     )
     state = {"inputs": inputs[: layout.rows], "outputs": network.outputs[:size]}
-    return Model(network, run.transfer and layout.start_from(run.transfer, state["inputs"]), state)
+    held_parts = None if run.transfer is None else layout.start_from(run.transfer, state["inputs"])
+    return Model(network, held_parts, state)
 
 
 def _most_copies(sampler: Sampler, run: Run) -> int:

@@ -53,7 +53,7 @@ def test_counts_equal_the_slow_version(documents, window):
 def test_a_small_budget_changes_no_count(monkeypatch):
     whole, parts = dense(counted(DOCUMENTS, 30, 5)), Corpus.parts
     monkeypatch.setattr(Corpus, "parts", lambda self: parts(self, 12))
-    assert (dense(counted(DOCUMENTS, 30, 5, memory=8000, threads=1)) == whole).all()
+    assert (dense(counted(DOCUMENTS, 30, 5, memory=4000, threads=1)) == whole).all()
     with pytest.raises(NlpkitError, match="Counting pairs of words needs about"):
         counted(DOCUMENTS, 30, 5, memory=100)
 
