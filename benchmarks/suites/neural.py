@@ -11,7 +11,7 @@ from benchmarks.suites import models
 # To train beside other work, set OMP_NUM_THREADS=1; the rows give CPU time as well as wall time.
 THREADS = ["--threads", threads] if (threads := os.environ.get("OMP_NUM_THREADS")) else []
 TRANSLATION_EPOCHS = {"attention": 3, "rnn": 3, "transformer": 4}
-PRETRAINING_EPOCHS = {"bert": 1, "electra": 1, "xlnet": 1, "albert": 1, "gpt": 1, "elmo": 1}
+PRETRAINING_EPOCHS = {"bert": 1, "electra": 2, "xlnet": 1, "albert": 1, "gpt": 1, "elmo": 1}
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -92,9 +92,9 @@ def compare_language_models(bench, job):
 
 def pretraining(bench, method, epochs):
     training, test = books(bench, "book-paragraphs", "clean")
-    words = ["--min-count", 10] * (method == "elmo")
+    size = ["--vocab-size", 2000 if method == "elmo" else 1000]
     run = train(
-        bench, "train-lm", training, "--method", method, "--epochs", epochs, *words, "-o", f"books-{method}"
+        bench, "train-lm", training, "--method", method, "--epochs", epochs, *size, "-o", f"books-{method}"
     )
     run.quality += "; ".join(
         f"{row['objective']} loss {row['loss']:.3f} against {row['baseline_loss']:.3f} "

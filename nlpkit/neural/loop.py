@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -43,6 +43,9 @@ class Task:
     model: nn.Module
     loss: Callable[[list[Example]], dict[str, Term]]
     length: Callable[[Example], Any] = len  # a number, or a tuple for several sequences
+    paces: dict[Tensor, float] = field(
+        default_factory=dict
+    )  # multiples of the learning rate, for some weights
 
 
 def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float = 0.0) -> Term:
@@ -90,9 +93,7 @@ def fit(
     """Train the model, and leave it with the weights that validated best. Returns the run's record."""
     assert options.epochs and options.learning_rate
     model = task.model
-    matrices, others = ([each for each in model.parameters() if (each.ndim > 1) == flag] for flag in (1, 0))
-    groups = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
-    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True)
+    optimizer = _optimizer(task)
     checkpoint = Checkpoint(model, optimizer, options, training)
     state = checkpoint.resume()
     size = sum(each.numel() for each in model.parameters())
@@ -115,7 +116,7 @@ def fit(
                     epoch / (options.epochs + 1 / len(batches)), (time.monotonic() - started) / allowed
                 )
                 for group in optimizer.param_groups:
-                    group["lr"] = options.learning_rate * _rate(done)
+                    group["lr"] = options.learning_rate * group["pace"] * _rate(done)
                 totals.update(loss=_step(task, [training[at] for at in batch], optimizer), steps=1)
                 advance(1)
                 if time.monotonic() - started >= allowed:
@@ -132,6 +133,16 @@ def fit(
         "losses": [each["loss"] for each in by_epoch],
         "held_out_losses": [each["held_out_loss"] for each in by_epoch],
     }
+
+
+def _optimizer(task: Task) -> torch.optim.Optimizer:
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for each in task.model.parameters():
+        groups.setdefault((task.paces.get(each, 1.0), _WEIGHT_DECAY * (each.ndim > 1)), []).append(each)
+    options = [
+        {"params": each, "pace": pace, "weight_decay": decay} for (pace, decay), each in groups.items()
+    ]
+    return torch.optim.AdamW(options, betas=(0.9, 0.98), fused=True)
 
 
 def _rounds(

@@ -23,6 +23,8 @@ from nlpkit.neural.pieces import Cutter, in_windows, windows
 from nlpkit.neural.storage import loading
 
 _HIDDEN_SHARE = 0.15
+_NEW_HIDDEN_SHARE = 0.4  # a new model learns sooner from more gaps
+_PAIR_WEIGHT = 0.1  # a batch has few pairs, and at full weight their noise drowns the tokens' signal
 _SENTENCE_ENDS = ".!?。"
 
 Batch = list[np.ndarray]
@@ -30,6 +32,7 @@ Batch = list[np.ndarray]
 
 class Objective:
     loader: Any = AutoModelForPreTraining
+    training_share = _HIDDEN_SHARE
 
     def __init__(self, model: Any, cutter: Cutter, folder: Path | None = None) -> None:
         """`folder` is where the model came from, unless it is new."""
@@ -54,7 +57,8 @@ class Objective:
         """Random positions to predict: a like share of each row's own tokens, and at least one."""
         free = mask & ~torch.isin(ids, ids.new_tensor(self.tokenizer.all_special_ids))
         ranks = torch.rand(ids.shape, device=ids.device).masked_fill(~free, 2).argsort(1).argsort(1)
-        return free & (ranks < (_HIDDEN_SHARE * free.sum(1, keepdim=True)).round().clamp(min=1))
+        share = self.training_share if self.model.training else _HIDDEN_SHARE
+        return free & (ranks < (share * free.sum(1, keepdim=True)).round().clamp(min=1))
 
 
 class NextToken(Objective):
@@ -108,6 +112,7 @@ class Masked(Objective):
 
     def __init__(self, model: Any, cutter: Cutter, folder: Path | None = None) -> None:
         super().__init__(model, cutter)
+        self.training_share = _HIDDEN_SHARE if folder else _NEW_HIDDEN_SHARE
         self.pairs = {"bert": "next_sentence", "albert": "sentence_order"}.get(model.config.model_type)
         marks = cutter.cut([f"a{mark}" for mark in _SENTENCE_ENDS])
         self.ends = [each.ids[-1] for each in marks]
@@ -123,7 +128,9 @@ class Masked(Objective):
         outputs = outputs_at(self.model, chosen, **inputs)
         terms = {"masked_token": cross_entropy(outputs[0], ids[chosen])}
         if self.pairs:
-            terms[self.pairs] = cross_entropy(outputs[1], ids.new_tensor(is_false))
+            terms[self.pairs] = cross_entropy(outputs[1], ids.new_tensor(is_false))._replace(
+                weight=_PAIR_WEIGHT
+            )
         return terms
 
     def _masked(self, ids: Tensor, chosen: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
 from nlpkit.models.language.options import NgramOptions
 from nlpkit.models.model_options import GoldOptions
-from nlpkit.neural import architectures, devices
+from nlpkit.neural import architectures, devices, initial_weights
 from nlpkit.neural.batches import document_chunks
 from nlpkit.neural.folders import check_folder
 from nlpkit.neural.hub import require_kind
@@ -83,8 +83,12 @@ def train_neural_model(
     task = objective.task()
     if not options.init:
         ids = np.concatenate([each if each.ndim == 1 else each[:, 0] for each in training])
-        architectures.start_from_frequencies(task.model, np.bincount(ids, minlength=len(objective.tokenizer)))
+        initial_weights.start_from_frequencies(
+            task.model, np.bincount(ids, minlength=len(objective.tokenizer))
+        )
     task.model.to(device)
+    if not options.init and options.method in architectures.NORM_LAST:
+        task.paces[objective.model.get_input_embeddings().weight] = architectures.EMBEDDING_PACE
     run = fit(task, training, held_out, options)
     run |= {"text": text.to_json(), "reads_words": reads_words, "split_sentences": counting.split_sentences}
     model, tokenizer = objective.model, objective.tokenizer
@@ -111,7 +115,7 @@ def _new_objective(
     if isinstance(objective, NextToken):
         objective.first_rare = first_rare
     if vectors is not None:
-        architectures.start_from_vectors(objective.model, tokenizer, vectors)
+        initial_weights.start_from_vectors(objective.model, tokenizer, vectors)
     return objective, options
 
 

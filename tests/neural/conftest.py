@@ -65,7 +65,8 @@ def language_model(tmp_path_factory, topical):
 
     def trained(method):
         if not (folder / method).exists():
-            shape = {"dim": 32, "dropout": 0, "context": 24, "batch_tokens": 400, "learning_rate": 0.008}
+            rate = 0.004 if method in ("bert", "albert", "electra", "xlnet") else 0.008
+            shape = {"dim": 32, "dropout": 0, "context": 24, "batch_tokens": 400, "learning_rate": rate}
             epochs = {"bert": 12, "albert": 6, "electra": 6}.get(method, 3)
             nlpkit.train_lm(topical(600), folder / method, method=method, epochs=epochs, patience=9, **shape)
         return folder / method
