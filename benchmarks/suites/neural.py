@@ -1,8 +1,10 @@
 """The neural models' quality, and the speed of contextual vectors. It takes over an hour."""
 
+import importlib.util
 import json
 import os
 import resource
+import sys
 
 import numpy as np
 
@@ -16,6 +18,9 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def run(bench):
+    if not importlib.util.find_spec("sentence_transformers"):
+        print("Skipping the neural suite. `make test-neural` installs what it needs.", file=sys.stderr)
+        return
     for method, epochs in TRANSLATION_EPOCHS.items():
         if bench.wants(job := f"Multi30k English to German, {method}"):
             bench.report(job, translation(bench, method, epochs))

@@ -26,7 +26,7 @@ def train_seq2seq(
 
     \b
     With the neural extra:
-      nlpkit train-seq2seq sample_corpora/numbers.tsv -o build/numbers
+      nlpkit train-seq2seq sample_corpora/numbers.tsv --header -o build/numbers
     """
     require_extra()
     from nlpkit.neural.seq2seq import train_translator
