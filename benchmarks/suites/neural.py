@@ -13,7 +13,7 @@ from benchmarks.suites import models
 # To train beside other work, set OMP_NUM_THREADS=1; the rows give CPU time as well as wall time.
 THREADS = ["--threads", threads] if (threads := os.environ.get("OMP_NUM_THREADS")) else []
 TRANSLATION_EPOCHS = {"attention": 3, "rnn": 3, "transformer": 4}
-PRETRAINING_EPOCHS = {"bert": 1, "electra": 2, "xlnet": 1, "albert": 1, "gpt": 1, "elmo": 1}
+PRETRAINING_EPOCHS = {"bert": 1, "electra": 1, "xlnet": 1, "albert": 1, "gpt": 1, "elmo": 1}
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -97,11 +97,21 @@ def compare_language_models(bench, job):
 
 def pretraining(bench, method, epochs):
     training, test = books(bench, "book-paragraphs", "clean")
-    size = ["--vocab-size", 2000 if method == "elmo" else 1000]
+    size = {"elmo": 2000, "electra": 300}.get(method, 1000)
+    vocabulary = ["--vocab-size", size]
     run = train(
-        bench, "train-lm", training, "--method", method, "--epochs", epochs, *size, "-o", f"books-{method}"
+        bench,
+        "train-lm",
+        training,
+        "--method",
+        method,
+        "--epochs",
+        epochs,
+        *vocabulary,
+        "-o",
+        f"books-{method}",
     )
-    run.quality += "; ".join(
+    run.quality += f"vocabulary {size:,}; " + "; ".join(
         f"{row['objective']} loss {row['loss']:.3f} against {row['baseline_loss']:.3f} "
         f"({row['loss'] / row['baseline_loss'] - 1:+.1%})"
         for row in evaluate(bench, f"books-{method}", test)
