@@ -140,6 +140,8 @@ def _ending_on_signals() -> Iterator[None]:
     for ending in endings:
         signal.signal(ending, unwind)
     sys.unraisablehook = retry
+    # After a hurried exit, loky's tracker process removes the workers' semaphores, and would say so.
+    sys.warnoptions.append("ignore:resource_tracker")
     try:
         yield
     finally:
