@@ -19,7 +19,7 @@ test: $(VENV)/.test
 test-neural: $(VENV)/.test-neural
 	$(BIN)/pytest -q tests/neural
 
-# For example: make bench ARGS="--quick embeddings"
+# For example: make bench ARGS="--quick training"
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -28,18 +28,22 @@ docs: $(VENV)/.core
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet "pip>=25.1"
 
-$(VENV)/.core: pyproject.toml | $(BIN)/python
+# Dependency groups need this pip, in an environment that was there already too.
+$(VENV)/.pip: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	touch $@
+
+$(VENV)/.core: pyproject.toml | $(VENV)/.pip
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.test $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
+$(VENV)/.test $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(VENV)/.pip
 	$(BIN)/python -m pip install --quiet --editable ".[all]" --group $*
 	touch $@
 
 # On Linux, PyPI's PyTorch brings gigabytes of GPU libraries. For the CPU build, set
 # PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu
-$(VENV)/.test-neural: pyproject.toml | $(BIN)/python
+$(VENV)/.test-neural: pyproject.toml | $(VENV)/.pip
 	$(BIN)/python -m pip install --quiet --editable ".[ml,plot,neural]" --group test-neural
 	touch $@
