@@ -10,7 +10,7 @@ from nlpkit.corpus.corpus import Corpus
 from nlpkit.embeddings.subwords import Subwords
 from nlpkit.embeddings.training.batches import Sampler
 from nlpkit.embeddings.training.epochs import Advance, Run, run_epochs
-from nlpkit.embeddings.training.hot_rows import HOT_WORDS, HotRows
+from nlpkit.embeddings.training.hot_rows import HotRows, hot_row_count
 from nlpkit.embeddings.training.inputs import InputLayout
 from nlpkit.embeddings.training.network import Network, huffman_paths
 from nlpkit.embeddings.training.objectives import RowLists
@@ -56,12 +56,10 @@ def train_word2vec(corpus: Corpus, run: Run) -> tuple[np.ndarray, Subwords | Non
     sampler = Sampler(corpus, chosen.window, chosen.sample, negative, chosen.negative_power)
     replicates = resources.scheduler is not None or (chosen.options.seed is not None and resources.cores > 1)
     copies_hot_rows = (
-        not replicates
-        and chosen.loss == "negative"
-        and not chosen.has_subwords
-        and 1 < resources.cores <= _most_copies(sampler, run)
+        not replicates and chosen.loss == "negative" and 1 < resources.cores <= _most_copies(sampler, run)
     )
-    model = _start(corpus, layout, run, spare=resources.cores * min(size, HOT_WORDS) * copies_hot_rows)
+    spare = resources.cores * hot_row_count(layout.rows, chosen.has_subwords) if copies_hot_rows else 0
+    model = _start(corpus, layout, run, spare)
     with local_workers(resources.cores) as threads, open_workers(resources) as workers:
         if replicates:
             losses = run_epochs(ReplicaTrainer(model, sampler, run, threads, workers), run)
@@ -78,7 +76,7 @@ def _start(corpus: Corpus, layout: InputLayout, run: Run, spare: int) -> Model:
     inputs = layout.random_rows(run.seed, spare)
     network = Network(
         inputs,
-        aligned_zeros(size + spare, inputs.shape[1]),
+        aligned_zeros(size + (0 if chosen.has_subwords else spare), inputs.shape[1]),
         chosen.dim,
         chosen.window,
         chosen.options.is_cbow,
@@ -162,7 +160,8 @@ class SharedTrainer:
     def _uses(self, copies: int) -> tuple[np.ndarray, np.ndarray]:
         """How hard one copy works each input and output row in a round."""
         counts = self.sampler.kept_counts / self.rounds / copies
-        return self.model.network.row_uses(counts, self.sampler.noise_shares)
+        inputs, outputs = self.model.network.row_uses(counts, self.sampler.noise_shares)
+        return inputs[: len(self.state["inputs"])], outputs
 
 
 class HotRowTrainer(SharedTrainer):

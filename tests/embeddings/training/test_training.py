@@ -64,10 +64,10 @@ def test_the_loss_is_a_falling_mean_on_one_scale_for_any_threads(method):
     assert two[-1] == pytest.approx(one[-1], rel=0.2)
 
 
-@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+@pytest.mark.parametrize("method", ["skipgram", "cbow", "fasttext"])
 @pytest.mark.parametrize("threads", [3, 12])
 def test_threads_with_no_seed_learn_as_well(monkeypatch, method, threads):
-    monkeypatch.setattr(word2vec, "HOT_WORDS", 25)
+    monkeypatch.setattr(hot_rows, "HOT_PARTS", 100)
     monkeypatch.setattr(hot_rows, "HOT_WORDS", 25)
     assert_knows_the_topics(train(method, seed=None, threads=threads))
 
