@@ -119,6 +119,15 @@ def test_examples_in_the_manual_run(tmp_path, monkeypatch, caplog, page):
             exec(code, names)
 
 
+def test_the_readme_runs(tmp_path):
+    script = (ROOT / "README.md").read_text().split("```")[1]
+    lines = [line for line in script.splitlines() if "nlpkit " in line]
+    assert lines
+    checkout(tmp_path)
+    for line in lines:
+        run_example(line, tmp_path)
+
+
 def anchors(page):
     titles = re.findall(r"^#+ (.+)$", page.read_text(), re.M)
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}

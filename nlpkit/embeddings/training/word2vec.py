@@ -23,6 +23,7 @@ from nlpkit.runtime.workers import Workers, local_workers, open_workers
 
 MAX_SOFTMAX_WORDS = 20_000
 MAX_REPLICAS = 8
+_TOKENS_PER_REPLICA = 2_000_000  # of the corpus; on less text, only two are known to keep the scores
 _BATCH_WORK = 100_000  # under a tenth of a second, so that progress and Ctrl-C are prompt
 _BATCHES_PER_THREAD = 6  # in a round at the least, so that no thread waits long for its end
 _FINAL_RATE = 1e-4  # as a share of the first
@@ -90,8 +91,8 @@ def _start(corpus: Corpus, layout: InputLayout, run: Run, spare: int) -> Model:
 
 
 def _most_copies(sampler: Sampler, run: Run) -> int:
-    """Each copy needs a chunk in every round."""
-    return min(MAX_REPLICAS, max(len(sampler.chunk_starts) * run.chosen.epochs // _MIN_ROUNDS, 1))
+    chunks_in_round = len(sampler.chunk_starts) * run.chosen.epochs // _MIN_ROUNDS
+    return min(MAX_REPLICAS, max(len(sampler.corpus.ids) // _TOKENS_PER_REPLICA, 2), max(chunks_in_round, 1))
 
 
 class SharedTrainer:

@@ -65,7 +65,7 @@ def test_the_loss_is_a_falling_mean_on_one_scale_for_any_threads(method):
 
 
 @pytest.mark.parametrize("method", ["skipgram", "cbow", "fasttext"])
-@pytest.mark.parametrize("threads", [3, 12])
+@pytest.mark.parametrize("threads", [2, 12])
 def test_threads_with_no_seed_learn_as_well(monkeypatch, method, threads):
     monkeypatch.setattr(hot_rows, "HOT_PARTS", 100)
     monkeypatch.setattr(hot_rows, "HOT_WORDS", 25)
@@ -214,8 +214,11 @@ def test_a_checkpoint_survives_a_kill(cli):
     assert resumed.matrix.tobytes() == train_embeddings(corpus, **options).matrix.tobytes()
 
 
-def test_the_cap_on_replicas_is_reported(caplog):
+def test_the_cap_on_replicas_is_reported(caplog, monkeypatch):
     caplog.set_level(logging.INFO, "nlpkit")
+    train(threads=5)
+    assert "Using 2 of the 5 threads" in caplog.text
+    monkeypatch.setattr(word2vec, "_TOKENS_PER_REPLICA", 1)
     capped, most = (train(threads=word2vec.MAX_REPLICAS + extra, epochs=9) for extra in (3, 0))
     assert "Using 8 of the 11 threads" in caplog.text
     assert capped.matrix.tobytes() == most.matrix.tobytes()
