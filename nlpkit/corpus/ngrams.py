@@ -27,6 +27,7 @@ _AHEAD = 32  # tokens between a prefetch and its use
 _CHUNK = 1 << 20  # n-grams handled at a time
 _BYTES_PER_POSITION = 130  # of a range being counted, if all its n-grams differ
 _SMALLEST_SHARE = 1 << 20  # fewer positions are not worth a pass of their own
+_USUAL_SHARE, _MOST_RANGES = 3 << 20, 40  # a larger corpus gets more passes first, and only then more memory
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,8 @@ def _plan_ranges(ngrams: Ngrams, length: int, resources: Resources) -> tuple[np.
     fitting = resources.budget // 2 // _BYTES_PER_POSITION
     threads = max(1, min(resources.cores, fitting // _SMALLEST_SHARE))
     # More ranges than threads: smaller tables are faster, and the threads end together.
-    share = max(1, min(fitting // threads, max(_SMALLEST_SHARE, total // (4 * threads) + 1)))
+    share = min(total // (4 * threads) + 1, max(_USUAL_SHARE, total // _MOST_RANGES + 1))
+    share = max(1, min(fitting // threads, max(_SMALLEST_SHARE, share)))
     bounds, before = [np.array([ngrams.starts[length - 1], ngrams.starts[length]])], 0
     for chunk in ngrams.chunks(length, length):
         running = before + np.cumsum(ngrams.counts[chunk])
