@@ -6,6 +6,7 @@ import math
 import signal
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -27,6 +28,12 @@ LINES = [
     " ".join([*_random.choice(TOPICS[line % 4], 9), _random.choice(np.ravel(TOPICS))]) for line in range(2400)
 ]
 SMALL = {"dim": 12, "seed": 7, "threads": 1}
+
+
+@pytest.fixture(autouse=True)
+def fixed_draws(monkeypatch):
+    """With no seed the threads still race, but from the same start."""
+    monkeypatch.setattr("nlpkit.embeddings.training.train.os", SimpleNamespace(urandom=bytes))
 
 
 def train(method="skipgram", lines=LINES, **options):
