@@ -3,7 +3,6 @@
 import logging
 import os
 import re
-import runpy
 import shlex
 import shutil
 import subprocess
@@ -156,5 +155,7 @@ def test_the_python_page_names_every_export():
 
 
 def test_the_reference_is_current():
-    generator = runpy.run_path(str(ROOT / "docs/generate_reference.py"))
-    assert generator["REFERENCE"].read_text() == generator["reference"](), "run: make docs"
+    # In a process of its own, because a command keeps the help option of its first use.
+    script = "import runpy; print(runpy.run_path('docs/generate_reference.py')['reference'](), end='')"
+    current = subprocess.check_output([sys.executable, "-X", "utf8", "-c", script], cwd=ROOT)
+    assert (ROOT / "docs/reference.md").read_bytes() == current, "run: make docs"
