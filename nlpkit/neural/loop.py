@@ -163,10 +163,14 @@ def _rate(done: float) -> float:
     return max(0.0, min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)))
 
 
+def _require_finite(loss: float) -> None:
+    if not math.isfinite(loss):
+        raise NlpkitError("Training diverged: the loss is no longer finite. Lower --learning-rate.")
+
+
 def _step(task: Task, batch: list[Example], optimizer: torch.optim.Optimizer) -> Any:
     loss = _combined(task.loss(batch))
-    if not math.isfinite(value := loss.item()):
-        raise NlpkitError("Training diverged: the loss is no longer finite. Lower --learning-rate.")
+    _require_finite(value := loss.item())
     loss.backward()
     nn.utils.clip_grad_norm_(task.model.parameters(), 1.0)
     optimizer.step()
@@ -177,8 +181,7 @@ def _step(task: Task, batch: list[Example], optimizer: torch.optim.Optimizer) ->
 def _validate(task: Task, held_out: Sequence[Example], state: Progress, epoch: float, loss: float) -> None:
     terms = measure(task, held_out)
     score, parts = float(_combined(terms)), {name: float(term.mean) for name, term in terms.items()}
-    if not math.isfinite(score):
-        raise NlpkitError("Training diverged: the loss is no longer finite. Lower --learning-rate.")
+    _require_finite(score)
     if not state.rounds or score < state.rounds[state.best]["held_out_loss"]:
         state.best = len(state.rounds)
         state.best_weights = {

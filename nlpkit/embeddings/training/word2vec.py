@@ -60,7 +60,7 @@ def train_word2vec(corpus: Corpus, run: Run) -> tuple[np.ndarray, Subwords | Non
         not replicates and chosen.loss == "negative" and 1 < resources.cores <= _most_copies(sampler, run)
     )
     spare = resources.cores * hot_row_count(layout.rows, chosen.has_subwords) if copies_hot_rows else 0
-    model = _start(corpus, layout, run, spare)
+    model = _start(sampler, layout, run, spare)
     with local_workers(resources.cores) as threads, open_workers(resources) as workers:
         if replicates:
             losses = run_epochs(ReplicaTrainer(model, sampler, run, threads, workers), run)
@@ -71,8 +71,8 @@ def train_word2vec(corpus: Corpus, run: Run) -> tuple[np.ndarray, Subwords | Non
     return *layout.result(model.state["inputs"]), losses
 
 
-def _start(corpus: Corpus, layout: InputLayout, run: Run, spare: int) -> Model:
-    chosen, size = run.chosen, len(corpus.words)
+def _start(sampler: Sampler, layout: InputLayout, run: Run, spare: int) -> Model:
+    chosen, size = run.chosen, layout.words
     run.require_rows(layout.rows + size + 2 * spare)
     inputs = layout.random_rows(run.seed, spare)
     network = Network(
@@ -81,8 +81,8 @@ def _start(corpus: Corpus, layout: InputLayout, run: Run, spare: int) -> Model:
         chosen.dim,
         chosen.window,
         chosen.options.is_cbow,
-        chosen.negative if chosen.loss == "negative" else None,
-        huffman_paths(corpus.counts) if chosen.loss == "hierarchical" else None,
+        sampler.negative or None,
+        huffman_paths(sampler.corpus.counts) if chosen.loss == "hierarchical" else None,
         layout.parts if chosen.has_subwords else None,
     )
     state = {"inputs": inputs[: layout.rows], "outputs": network.outputs[:size]}
