@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-neural bench docs
+.PHONY: demo test test-neural test-oldest test-newest bench docs
 
 demo: $(VENV)/.core
 	$(BIN)/nlpkit run configs/demo.yaml
@@ -18,6 +18,17 @@ test: $(VENV)/.test
 # Downloads a few small pretrained models from the Hugging Face Hub.
 test-neural: $(VENV)/.test-neural
 	$(BIN)/pytest -q tests/neural
+
+# The core tests with the lowest or highest versions that pyproject.toml allows, in a new environment.
+# For example: make test-oldest PYTHON=python3.11
+test-oldest: RESOLUTION = lowest-direct
+test-newest: RESOLUTION = highest
+test-oldest test-newest: test-%:
+	$(PYTHON) -m venv --clear build/$*
+	build/$*/bin/python -m pip install --quiet uv
+	build/$*/bin/uv pip install --python build/$* --resolution $(RESOLUTION) --editable ".[all]"
+	build/$*/bin/uv pip install --python build/$* --group test
+	build/$*/bin/pytest -q --ignore tests/neural $(ARGS)
 
 # For example: make bench ARGS="--quick training"
 bench: $(VENV)/.bench
