@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nlpkit.embeddings.options import ConvertOptions, ScoringOptions
-from nlpkit.io.output import PathLike, check_outputs, format_suffix
+from nlpkit.io.output import PathLike, check_outputs, format_suffix, is_stream
 from nlpkit.io.streams import display_name, open_input
 from nlpkit.models.model_options import GoldOptions
 from nlpkit.neural import hub, require_extra
@@ -73,7 +73,7 @@ def kind_of(path: PathLike) -> str:
 
     if hub.is_neural(path):
         return hub.kind_of(path)
-    if not Path(path).is_file():
+    if is_stream(path):
         return "vectors"  # a pipe can be read only once
     with open_input(path) as stream:
         head = stream.read(4096)

@@ -14,11 +14,11 @@ from nlpkit.embeddings.formats import opened
 from nlpkit.embeddings.lookup import UnknownWordError, find_word
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.features.matrix import DocumentMatrix, stack_rows
+from nlpkit.io.hub import is_hub_name
 from nlpkit.io.output import PathLike, open_output
 from nlpkit.io.source import Source
 from nlpkit.neural.batches import document_chunks
 from nlpkit.neural.encoder import Encoder
-from nlpkit.neural.hub import is_hub_name
 from nlpkit.neural.options import ContextOptions, DeviceOptions
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources

@@ -2,18 +2,16 @@
 
 import json
 import os
-import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from nlpkit.io.output import PathLike, format_suffix
+from nlpkit.io.hub import downloading, is_hub_name, refuse_bare_name
+from nlpkit.io.output import PathLike
 from nlpkit.neural.folders import read_manifest
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.progress import is_watched
 
-_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
-_FILE_SUFFIXES = (".npz", ".npy", ".arpa", ".lm", ".txt", ".vec", ".bin", ".json", ".csv", ".tsv", ".mtx")
 # Never pickled weights or code.
 _WANTED = ["*.json", "*.txt", "*.model", "*.spm", "model*.safetensors", "[0-9]*/model.safetensors"]
 _UNWANTED = ["onnx/*", "openvino/*", "coreml/*"]
@@ -33,23 +31,15 @@ _DESCRIPTIONS = {
 }
 
 
-def is_hub_name(model: PathLike, seen_from: PathLike = "") -> bool:
-    """Whether it may be one. A mistyped path, such as "build/modle", is not sent out as a name."""
-    return (
-        isinstance(model, str)
-        and _NAME.fullmatch(model) is not None
-        and format_suffix(model) not in _FILE_SUFFIXES
-        and not Path(seen_from, model.partition("/")[0]).exists()
-    )
-
-
 def is_neural(model: Any) -> bool:
     """Whether an argument that may also name a model's file names a folder or a model on the hub."""
+    refuse_bare_name(model)
     return isinstance(model, str | os.PathLike) and (Path(model).is_dir() or is_hub_name(model))
 
 
 def locate(model: PathLike) -> Path:
     """The model's folder. A model on the hub is downloaded once, to the hub's own cache."""
+    refuse_bare_name(model)
     folder = _download(str(model)) if is_hub_name(model) else Path(model)
     if not folder.is_dir():
         problem = "is a file" if folder.exists() else "does not exist"
@@ -64,13 +54,8 @@ def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download, utils
 
     (utils.enable_progress_bars if is_watched() else utils.disable_progress_bars)()
-    try:
+    with downloading(name, "model"):
         return Path(snapshot_download(name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED))
-    except Exception as error:  # each version of its HTTP client has errors of its own
-        cause = str(error).strip().partition("\n")[0].removeprefix("Got: ")
-        raise NlpkitError(
-            f"There is no file or folder {name}, and the Hugging Face Hub gave no model of that name: {cause}"
-        ) from error
 
 
 def read_json(path: Path, kind: type = dict) -> Any:

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from nlpkit.io.hub import is_hub_name
 from nlpkit.io.output import STDOUT, check_outputs, is_stream
-from nlpkit.neural.hub import is_hub_name
 from nlpkit.pipeline.config import RESOURCE_KEYS, STEP_KEYS, Draft, Entry
 from nlpkit.pipeline.document import Text
 from nlpkit.runtime.errors import NlpkitError, describe, did_you_mean

@@ -8,6 +8,7 @@ from typing import Any
 
 import tokenizers
 
+from nlpkit.io.hub import downloading, is_hub_name, refuse_bare_name
 from nlpkit.io.streams import open_input
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources
@@ -16,7 +17,6 @@ from nlpkit.text.languages import lower_case
 from nlpkit.text.options import Span, TextOptions
 from nlpkit.text.scan import Memo, scan
 
-_HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 _SPACE = re.compile(r"\s")
 _BATCH = 4096  # texts; the library's results are many times their size
 _SPLITS_AT_SPACES = ("WhitespaceSplit", "Whitespace", "BertPreTokenizer")
@@ -31,7 +31,8 @@ def limit_threads(resources: Resources) -> None:
 def load_definition(model: str) -> str:
     """The JSON of a tokenizer: a file, a folder that holds one, or a model on the Hugging Face Hub."""
     path = Path(model, "tokenizer.json") if Path(model).is_dir() else Path(model)
-    if not path.exists() and ".json" not in path.name.lower() and _HUB_NAME.fullmatch(model):
+    refuse_bare_name(model)
+    if is_hub_name(model):
         path = _download(model)
     with open_input(path) as file:
         content = file.read()
@@ -48,13 +49,8 @@ def load_definition(model: str) -> str:
 def _download(name: str) -> Path:
     from huggingface_hub import hf_hub_download
 
-    try:
+    with downloading(name, "tokenizer.json"):
         return Path(hf_hub_download(name, "tokenizer.json"))
-    except Exception as error:  # each version of its HTTP client has errors of its own
-        cause = str(error).strip().partition("\n")[0]
-        raise NlpkitError(
-            f"There is no file {name}, and the Hugging Face Hub gave no tokenizer.json for that name: {cause}"
-        ) from error
 
 
 def _steps(component: dict[str, Any] | None, key: str) -> list[dict[str, Any]]:

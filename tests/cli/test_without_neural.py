@@ -5,7 +5,6 @@ import sys
 import pytest
 
 import nlpkit
-from nlpkit.neural.hub import is_hub_name
 from nlpkit.runtime.errors import MissingExtraError
 
 
@@ -30,10 +29,3 @@ def test_the_missing_extra_is_named(cli, monkeypatch, job):
     with pytest.raises(MissingExtraError, match="'neural' extra"):
         job()
     assert nlpkit.info("model")["kind"] == "translator"
-
-
-def test_a_mistyped_path_is_not_sent_to_the_hub(tmp_path):
-    (tmp_path / "build").mkdir()
-    assert all(is_hub_name(name, tmp_path) for name in ("gpt2", "owner/model-1.5"))
-    paths = ("build/modle", "spam.npz", "out/vectors.txt.gz", "./model", "/model", "a/b/c", "-")
-    assert not any(is_hub_name(path, tmp_path) for path in paths)
