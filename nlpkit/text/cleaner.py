@@ -148,8 +148,7 @@ def _word_rules(options: CleanOptions) -> list[Rule]:
     if options.drop_punct:
         rules.append(_substitution(_PUNCTUATION, " ", kept_whole))
     if options.lowercase:
-        masks = regex.compile(f"({patterns.MASK})")
-        rules.append(partial(_between, masks, partial(lower_case, lang=options.lang)))
+        rules.append(partial(lower_case, lang=options.lang))
     return rules
 
 

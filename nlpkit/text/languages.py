@@ -2,8 +2,11 @@
 
 import re
 
+from nlpkit.text.patterns import MASK
+
 DEFAULT_LANGUAGE = "en"
 SEGMENTED_LANGUAGES = ("ja", "zh", "th", "lo", "km", "my")  # written without spaces
+_MASKS = re.compile(f"({MASK})")
 
 # ISO 639-1, and the longer codes that only the lemmatizer uses.
 _CODES = """
@@ -25,6 +28,15 @@ def language_code(name: str) -> str:
 
 
 def lower_case(text: str, lang: str | None) -> str:
+    """Masks such as <URL> keep their capitals, so that every command spells them alike."""
+    if "<" not in text:
+        return fold_case(text, lang)
+    parts = _MASKS.split(text)
+    parts[::2] = (fold_case(part, lang) for part in parts[::2])
+    return "".join(parts)
+
+
+def fold_case(text: str, lang: str | None = None) -> str:
     """Turkish and Azerbaijani pair I with ı. Everywhere, İ becomes i, with no stray combining dot."""
     if lang in ("tr", "az"):
         text = text.replace("I\u0307", "i").replace("I", "ı")

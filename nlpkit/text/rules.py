@@ -13,7 +13,7 @@ from itertools import accumulate, chain, pairwise
 import regex
 
 from nlpkit.text import lexicon
-from nlpkit.text.languages import DEFAULT_LANGUAGE, SEGMENTED_LANGUAGES, lower_case
+from nlpkit.text.languages import DEFAULT_LANGUAGE, SEGMENTED_LANGUAGES, fold_case
 from nlpkit.text.patterns import EMAIL, EMOJI, HANDLE, MASK, URL
 from nlpkit.text.segmenters import segmenter_for
 
@@ -107,7 +107,7 @@ class WordRules:
         self._segment = segmenter_for(lang)
         self.has_segmenter = lang in SEGMENTED_LANGUAGES
         short = chain(lexicon.ABBREVIATIONS.get(language, "").split(), abbreviations)
-        self._whole_words = lexicon.WHOLE_WORDS | {lower_case(each, None).rstrip(".") + "." for each in short}
+        self._whole_words = lexicon.WHOLE_WORDS | {fold_case(each).rstrip(".") + "." for each in short}
         self._split_part = lru_cache(1 << 16)(self._split_folded)
 
     def known_words(self) -> set[str]:
@@ -121,7 +121,7 @@ class WordRules:
 
     def split(self, piece: str) -> list[str]:
         """The piece's tokens and runs of white space, which joined give the piece."""
-        folded = lower_case(piece, None)
+        folded = fold_case(piece)
         tokens = self._split_folded(folded)
         if folded == piece:
             return tokens
