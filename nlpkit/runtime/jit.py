@@ -1,7 +1,7 @@
 """Compile kernels with Numba, and cache them where they cannot go stale.
 
 Numba checks only a kernel's own file for changes. Here the cache folder's name also covers the files
-of the helpers that the kernel may inline, and the nlpkit version.
+of the helpers that the kernel may inline, the numbers that they may compile in, and the nlpkit version.
 """
 
 import hashlib
@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
 from nlpkit import __version__
+from nlpkit.runtime.caches import prune
 from nlpkit.runtime.progress import is_watched, log
 
 # Everything but the assumption that NaN and infinity never occur: divergence must stay visible.
@@ -61,7 +63,7 @@ class _KernelCache(FunctionCache):
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
             if (compiled := self._load_overload(sig, target_context)) is None:
-                _announce_compiling()
+                _before_compiling(Path(self.cache_path).parents[1])
             return compiled
 
     def save_overload(self, sig: Any, data: Any) -> None:
@@ -70,9 +72,12 @@ class _KernelCache(FunctionCache):
 
 
 @cache
-def _announce_compiling() -> None:
+def _before_compiling(root: Path) -> None:
+    """Only a run that adds to the cache pays for tidying it."""
     if is_watched():
         log.info("Compiling for this machine. This takes a few seconds, once.")
+    with suppress(OSError):
+        prune([*root.glob("kernels-*"), *root.glob("kernels-*/*"), *root.glob("kernels-*/*/*")])
 
 
 def _helper_modules(name: str, found: set[str]) -> set[str]:
@@ -89,8 +94,12 @@ def _helper_modules(name: str, found: set[str]) -> set[str]:
 @cache
 def _cache_folder(module: str) -> str:
     digest = hashlib.sha256(f"{__version__} {numba.config.BOUNDSCHECK}".encode())
-    for helper_module in sorted(_helper_modules(module, {__name__})):
-        digest.update(Path(inspect.getfile(sys.modules[helper_module])).read_bytes())
+    helper_modules = sorted(_helper_modules(module, {__name__}))
+    for name in helper_modules:
+        digest.update(Path(inspect.getfile(sys.modules[name])).read_bytes())
+    for name in (module, *helper_modules):  # their constants may come from files with no helpers
+        constants = [value for value in list(vars(sys.modules[name]).values()) if isinstance(value, Number)]
+        digest.update(repr(constants).encode())
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("nlpkit")
     return str(Path(root, f"kernels-{digest.hexdigest()[:16]}"))
 

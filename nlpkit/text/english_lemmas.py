@@ -14,6 +14,7 @@ from pathlib import Path
 import platformdirs
 
 from nlpkit.io.output import write_blocks
+from nlpkit.runtime.caches import prune
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.text.lexicon import word_set
 
@@ -133,6 +134,7 @@ def _cached_table() -> dict[str, str]:
         forms, lemmas, _ = path.read_text("utf-8").split("\n")
         return dict(zip(forms.split(" "), lemmas.split(" "), strict=True))
     table = _make_table()
+    prune(path.parent.glob("english-lemmas-*.txt"))
     with suppress(OSError, NlpkitError):  # nowhere to write: make it on every run
         write_blocks(path, [f"{' '.join(table)}\n{' '.join(table.values())}\n".encode()])
     return table

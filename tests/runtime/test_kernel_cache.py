@@ -4,11 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 import nlpkit
+from nlpkit.runtime.caches import UNUSED_DAYS
 
 HELPER = "from nlpkit.runtime.jit import helper\n@helper\ndef step(x):\n    return x + {}\n"
 MIDDLE = "from nlpkit.runtime.jit import helper\nfrom nlpkit.inner import step\n"
@@ -48,6 +50,25 @@ def test_simultaneous_first_runs_then_an_edit_two_files_away(install):
     assert run_kernel(install) == ["10 0"]
     install.write("nlpkit/outer.py", KERNEL.replace("twice(x)", "-twice(x)"))
     assert run_kernel(install) == ["-10 0"]
+
+
+def test_a_constant_from_another_file_is_never_stale(install):
+    install.write("nlpkit/inner.py", "from nlpkit.sizes import SIZE\n" + HELPER.format("SIZE"))
+    for size in (1, 3):
+        install.write("nlpkit/sizes.py", f"SIZE = {size}\n")
+        assert run_kernel(install) == [f"{2 * size} 0"]
+
+
+def test_compiling_deletes_only_kernels_that_have_long_gone_unused(install):
+    long_ago = time.time() - (UNUSED_DAYS + 1) * 24 * 3600
+    names = ("kernels-old/a/x.nbc", "kernels-used/a/x.nbc", "kernels-used/a/y.nbc", "another-tool/a/x.nbc")
+    _, used, _, foreign = (install.write(f"cache/{name}", "") for name in names)
+    for path in (install.folder / "cache").rglob("*"):
+        os.utime(path, (time.time() if path == used else long_ago, long_ago))
+    assert run_kernel(install) == ["2 0"]
+    assert set(install.folder.glob("cache/*/a/*")) == {used, foreign}
+    assert not (install.folder / "cache/kernels-old").exists()
+    assert run_kernel(install) == ["2 1"]
 
 
 def test_a_damaged_cache_is_compiled_again(install):
