@@ -157,6 +157,10 @@ def main() -> None:
     gc.set_threshold(200_000)
     if sys.stderr is None:  # closed, as by 2>&-
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115, PTH123
+    if runner := os.environ.pop("_NLPKIT_RUNNER", None):  # this is a step of `run --jobs`
+        from nlpkit.runtime.workers import end_with
+
+        end_with(int(runner))
     try:
         with _ending_on_signals():
             app(prog_name="nlpkit")

@@ -1,6 +1,7 @@
 """Run one step's command: in this process, or beside others in a process of its own."""
 
 import logging
+import os
 import subprocess
 import sys
 import threading
@@ -46,7 +47,10 @@ class Job:
         self._stdout = tempfile.TemporaryFile(prefix="nlpkit-")  # noqa: SIM115
         # -P keeps files in the current folder from being imported as modules.
         program = [sys.executable, "-P", "-m", "nlpkit", str(step.command.name), *_with_quiet(arguments)]
-        self._process = subprocess.Popen(program, stdout=self._stdout, stderr=subprocess.PIPE)
+        environment = {**os.environ, "_NLPKIT_RUNNER": str(os.getpid())}  # the step then ends with it
+        self._process = subprocess.Popen(
+            program, stdout=self._stdout, stderr=subprocess.PIPE, env=environment
+        )
         threading.Thread(target=self._follow, args=[on_end], daemon=True).start()
 
     def _follow(self, on_end: Callable[["Job"], None]) -> None:

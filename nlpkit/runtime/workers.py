@@ -119,14 +119,18 @@ def _close_process_pools() -> None:
 
 
 def _follow_parent(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed outright."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    end_with(parent)
+
+
+def end_with(parent: int) -> None:
+    """Have this process terminated once its parent is gone, even if that was killed outright."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(_ORPHAN_SECONDS)
-        os._exit(1)
+        os.kill(os.getpid(), signal.SIGTERM)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -11,6 +11,7 @@ import scipy.sparse
 
 import nlpkit
 from nlpkit.pipeline import digests, launch, records, runner
+from tests.conftest import wait_until
 
 # Written last step first: the files give the order.
 CHAIN = """
@@ -251,7 +252,16 @@ def test_after_a_kill_the_next_run_picks_up_there(project, number, status):
     assert project.ran() == ["second", "third"]
 
 
-def test_jobs_overlap_and_end_with_the_run(project):
+def has_no_reader(pipe):
+    try:
+        pipe.write(b"anyone there?\n")
+    except BrokenPipeError:
+        return True
+    return False
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+def test_jobs_overlap_and_end_with_the_run(project, number, status):
     project.define(
         "steps: [{run: tokenize, input: p, output: a.txt}, {run: tokenize, input: q, output: b.txt}]"
     )
@@ -260,11 +270,10 @@ def test_jobs_overlap_and_end_with_the_run(project):
     command = [*project.cli.program, "run", "-q", "-j2", "p.yaml"]
     # Opening a FIFO returns once a step reads it.
     with subprocess.Popen(command) as process, Path("q").open("wb", 0) as q, Path("p").open("wb", 0) as p:
-        process.terminate()
-        assert process.wait(60) == 143
-        for pipe in (p, q):
-            with pytest.raises(BrokenPipeError):
-                pipe.write(b"anyone there?\n")
+        process.send_signal(number)
+        assert process.wait(60) == status
+        # Only a killed runner leaves its steps to notice for themselves.
+        wait_until(lambda: has_no_reader(p) and has_no_reader(q), 120 if number == signal.SIGKILL else 0)
     assert not list(Path().glob("*[ab].txt*"))
 
 
