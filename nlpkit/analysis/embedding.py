@@ -6,8 +6,7 @@ from nlpkit.corpus.corpus import Corpus
 from nlpkit.embeddings.documents import Embedder, text_options_for
 from nlpkit.embeddings.options import EmbedOptions
 from nlpkit.embeddings.vectors import WordVectors
-from nlpkit.features.vectorize import report_coverage
-from nlpkit.features.vectorizer import Coverage
+from nlpkit.features.coverage import Coverage
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import TextOptions
 
@@ -23,5 +22,5 @@ def embed_corpus(
     """By SIF, because a plain mean is mostly stop words."""
     coverage = Coverage()
     fitted = Embedder.fit_transform(corpus, vectors, text, EmbedOptions(method="sif"), resources, coverage)
-    report_coverage(coverage, "The vectors cover", "documents'")
+    coverage.report("The vectors cover", "documents'")
     return fitted

@@ -10,6 +10,7 @@ from nlpkit.analysis.metrics import Encoder, Metric, metric_for
 from nlpkit.analysis.options import VECTOR_METRICS, IndexOptions, SearchOptions
 from nlpkit.analysis.passages import RecordedSource
 from nlpkit.analysis.search import SearchIndex
+from nlpkit.corpus.corpus import read_corpus
 from nlpkit.embeddings.documents import Embedder
 from nlpkit.embeddings.formats import opened
 from nlpkit.embeddings.vectors import WordVectors
@@ -17,7 +18,6 @@ from nlpkit.features.counting import holds_counts, reweigh
 from nlpkit.features.matrix import DocumentMatrix, Rows, SparseRows, row_blocks
 from nlpkit.features.options import PER_TOKEN_METHODS, VectorizeOptions
 from nlpkit.features.reading import matrix_in
-from nlpkit.features.units import read_words
 from nlpkit.features.vectorize import refuse_changes, text_for, vectorize_source
 from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io.output import PathLike
@@ -156,7 +156,7 @@ class _Builder:
         refuse_changes(
             self.indexing, IndexOptions(), IndexOptions(), "does not apply to --vectors with this metric"
         )
-        corpus = read_words(source, self.text, False, self.resources)
+        corpus = read_corpus(source, self.text, self.resources)
         embedder, rows = embed_corpus(corpus, vectors, self.text, self.resources)
         return self._metric(rows, lambda lines: embedder.transform(_texts(lines), self.resources))
 

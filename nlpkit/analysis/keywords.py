@@ -7,9 +7,8 @@ import numpy as np
 
 from nlpkit.analysis.options import KeywordOptions
 from nlpkit.analysis.ranking import highest
-from nlpkit.corpus.corpus import Corpus
+from nlpkit.corpus.corpus import read_corpus
 from nlpkit.features.matrix import SparseRows, column_sums, row_blocks
-from nlpkit.features.units import gap_id, read_words
 from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io.source import Source
 from nlpkit.runtime.errors import NlpkitError
@@ -35,7 +34,7 @@ def document_keywords(
     source: Source, text: TextOptions, options: KeywordOptions, resources: Resources
 ) -> Iterator[Iterable[tuple[int, str, float]]]:
     """Batches of each document's terms with the highest (1 + ln count) x ln(N/df), scaled to unit length."""
-    corpus = read_words(source, text, options.adjacent, resources)
+    corpus = read_corpus(source, text, resources, gaps=options.adjacent)
     # The usual smoothed IDF never falls below 1, which puts "the" at the top of any long document.
     vectorizer, blocks = Vectorizer.fit_blocks(
         corpus, text, options.vectorizing(tf="log", idf="plain"), resources
@@ -85,21 +84,16 @@ def corpus_keywords(
 ) -> list[Keyness]:
     """The terms more frequent in `source` than in `reference`, by Dunning's log-likelihood ratio."""
     reference.files()  # a missing file shows before the long work
-    corpus = read_words(source, text, options.adjacent, resources)
+    corpus = read_corpus(source, text, resources, gaps=options.adjacent)
     vectorizer, blocks = Vectorizer.fit_blocks(corpus, text, options.vectorizing(method="count"), resources)
     here = column_sums(blocks, vectorizer.width)
-    other = read_words(reference, text, options.adjacent, resources)
+    other = read_corpus(reference, text, resources, gaps=options.adjacent)
     there = column_sums(row_blocks(vectorizer.transform(other, resources)), vectorizer.width)
-    scores = log_likelihood(here, _tokens(corpus), there, _tokens(other))
+    scores = log_likelihood(here, corpus.tokens, there, other.tokens)
     best = highest(scores, options.top, above=0)
     assert vectorizer.terms is not None
     counts = (each[best].astype(np.int64).tolist() for each in (here, there))
     return list(map(Keyness, vectorizer.terms.take(best).tolist(), scores[best].tolist(), *counts))
-
-
-def _tokens(corpus: Corpus) -> int:
-    gap = gap_id(corpus.words)
-    return len(corpus.ids) - (int(corpus.counts[gap]) if gap >= 0 else 0)
 
 
 def log_likelihood(here: np.ndarray, size: Any, there: np.ndarray, other_size: Any) -> np.ndarray:

@@ -7,10 +7,10 @@ import numpy as np
 
 from nlpkit.analysis.options import StatsOptions
 from nlpkit.analysis.ranking import highest
-from nlpkit.corpus.corpus import Corpus
+from nlpkit.corpus.corpus import Corpus, gap_id, read_corpus
 from nlpkit.corpus.ngrams import Ngrams
 from nlpkit.features.options import ngram_lengths
-from nlpkit.features.units import document_lengths, gap_id, read_words
+from nlpkit.features.units import document_lengths
 from nlpkit.features.vocabulary import count_in_order
 from nlpkit.io.source import Source
 from nlpkit.runtime.resources import Resources
@@ -47,7 +47,7 @@ class CorpusStats:
 def corpus_stats(
     source: Source, text: TextOptions, options: StatsOptions, resources: Resources
 ) -> CorpusStats:
-    corpus = read_words(source, text, options.adjacent, resources)
+    corpus = read_corpus(source, text, resources, gaps=options.adjacent)
     lengths, documents = _length_histogram(corpus)
     wanted = ngram_lengths(options.ngrams)
     ngrams, words, _ = count_in_order(corpus, wanted[-1], resources)

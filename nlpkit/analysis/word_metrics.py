@@ -14,9 +14,9 @@ from nlpkit.analysis.metrics import Ranking
 from nlpkit.embeddings.documents import vector_rows
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.features.counting import count_rows, inverse_frequencies, weigh
+from nlpkit.features.coverage import Coverage
 from nlpkit.features.matrix import SparseRows, column_sums, row_blocks, row_norms
-from nlpkit.features.vectorize import report_coverage
-from nlpkit.features.vectorizer import Coverage, Vectorizer
+from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.runtime.errors import NlpkitError, UsageError, import_extra
 from nlpkit.runtime.jit import kernel
 from nlpkit.runtime.resources import Resources
@@ -53,7 +53,7 @@ class _WordMetric:
         if not known.any():
             raise NlpkitError("None of the documents' words has a vector.")
         uses = column_sums(map(SparseRows.presence, row_blocks(rows)), rows.columns)
-        report_coverage(Coverage(int(uses[known].sum()), int(uses.sum())), "The vectors cover", "documents'")
+        Coverage(int(uses[known].sum()), int(uses.sum())).report("The vectors cover", "documents'")
         # Row `_places[column]` of `_directions` is that term's unit vector. The last row is zeros.
         self._places = np.where(known, np.cumsum(known) - 1, known.sum()).astype(np.int32)
         self._directions = self._unit_vectors(np.append(found[known], -1))

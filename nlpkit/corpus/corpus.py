@@ -14,7 +14,7 @@ from nlpkit.runtime.spool import Spool, release
 from nlpkit.runtime.strings import Strings, StringTable
 from nlpkit.text.options import TextOptions
 from nlpkit.text.scan import Scan
-from nlpkit.text.tokenizer import tokenizer_for
+from nlpkit.text.tokenizer import GAP, tokenizer_for
 
 PART_TOKENS = 1 << 21
 
@@ -30,6 +30,17 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    @property
+    def tokens(self) -> int:
+        """How many there are, without gaps."""
+        gap = gap_id(self.words)
+        return len(self.ids) - (int(self.counts[gap]) if gap >= 0 else 0)
+
+    def require_words(self, name: str) -> None:
+        if not self.tokens:
+            cause = "the text options leave none, or its documents are blank" if len(self) else "it is empty"
+            raise NlpkitError(f"There are no words in {name}: {cause}.")
 
     def parts(self, tokens: int = PART_TOKENS) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Runs of whole documents, of about this many tokens, as ids and offsets from 0.
@@ -59,17 +70,31 @@ class Corpus:
         )
 
 
-def scan_lines(options: TextOptions, lines: bytes) -> Scan:
-    """The shard routine of every command that counts tokens."""
-    return tokenizer_for(options).scan(lines)
+def scan_lines(options: TextOptions, lines: bytes, gaps: bool = False) -> Scan:
+    """The shard routine of every command that counts tokens.
+
+    With `gaps`, the word `GAP` stands for each token that the options drop.
+    """
+    tokenizer = tokenizer_for(options)
+    return tokenizer.scan_with_gaps(lines) if gaps else tokenizer.scan(lines)
 
 
-def read_corpus(source: Source, options: TextOptions, resources: Resources) -> Corpus:
-    """Tokenize the source, which must hold some tokens. The result does not depend on the resources."""
-    corpus = build_corpus(source.map(partial(scan_lines, options), resources), resources)
-    if not len(corpus.ids):
-        cause = "the text options leave none, or its documents are blank" if len(corpus) else "it is empty"
-        raise NlpkitError(f"There are no words in {source.name}: {cause}.")
+def gap_id(words: Strings) -> int:
+    """The number of `GAP` among the words, or -1."""
+    found = np.flatnonzero(words.data[words.offsets[:-1]] == ord(GAP))
+    return int(found[0]) if len(found) else -1
+
+
+def read_corpus(
+    source: Source, options: TextOptions, resources: Resources, gaps: bool = False, may_be_blank: bool = False
+) -> Corpus:
+    """Tokenize the source. The result does not depend on the resources.
+
+    There must be documents, and words unless `may_be_blank`.
+    """
+    corpus = build_corpus(source.map(partial(scan_lines, options, gaps=gaps), resources), resources)
+    if not (may_be_blank and len(corpus)):
+        corpus.require_words(source.name)
     return corpus
 
 

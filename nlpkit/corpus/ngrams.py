@@ -5,6 +5,7 @@ Each length is therefore counted from the one before. Threads take ranges of pre
 the budget asks for, and everything that grows with the corpus is spooled to disk.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -16,9 +17,9 @@ from nlpkit.corpus.corpus import Corpus
 from nlpkit.runtime.bits import prefetch
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.jit import kernel
+from nlpkit.runtime.key_table import KeyTable
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.spool import Spool, release
-from nlpkit.runtime.strings import StringTable
 from nlpkit.runtime.workers import local_workers
 
 COUNT, DOCUMENTS, _LAST_DOCUMENT = range(3)  # the columns of a tally
@@ -26,8 +27,7 @@ _PART_TOKENS = 1 << 19
 _AHEAD = 32  # tokens between a prefetch and its use
 _CHUNK = 1 << 20  # n-grams handled at a time
 _BYTES_PER_POSITION = 130  # of a range being counted, if all its n-grams differ
-_SMALLEST_SHARE = 1 << 20  # fewer positions are not worth a pass of their own
-_USUAL_SHARE, _MOST_RANGES = 3 << 20, 40  # a larger corpus gets more passes first, and only then more memory
+_SINGLE_RANGE = 1 << 17  # positions that are not worth cutting into ranges
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,6 @@ class Ngrams:
     counts: np.ndarray  # int64
     documents: np.ndarray  # int64, how many documents hold it
     at: list[np.ndarray]  # int32; at[n - 1][i] is the n-gram that begins at token i, or -1
-
-    def of_length(self, length: int) -> slice:
-        return slice(self.starts[length - 1], self.starts[length])
 
     def words_of(self, numbers: np.ndarray, length: int) -> np.ndarray:
         """A row of word numbers for each of these n-grams, which all have this length."""
@@ -158,11 +155,10 @@ def _count_words(corpus: Corpus, ranks: np.ndarray | None) -> tuple[np.ndarray, 
 def _plan_ranges(ngrams: Ngrams, length: int, resources: Resources) -> tuple[np.ndarray, int]:
     """Cut the prefixes into ranges that occur about equally often. Returns the bounds and the threads."""
     total = sum(int(ngrams.counts[chunk].sum()) for chunk in ngrams.chunks(length, length))
-    fitting = resources.budget // 2 // _BYTES_PER_POSITION
-    threads = max(1, min(resources.cores, fitting // _SMALLEST_SHARE))
-    # More ranges than threads: smaller tables are faster, and the threads end together.
-    share = min(total // (4 * threads) + 1, max(_USUAL_SHARE, total // _MOST_RANGES + 1))
-    share = max(1, min(fitting // threads, max(_SMALLEST_SHARE, share)))
+    fitting = max(1, resources.budget // 2 // _BYTES_PER_POSITION)
+    # A range costs a pass over the corpus and a table of its size, so each grows as the corpus's root.
+    share = min(math.isqrt(total * _SINGLE_RANGE) + 1, fitting)
+    threads = min(resources.cores, fitting // share)
     bounds, before = [np.array([ngrams.starts[length - 1], ngrams.starts[length]])], 0
     for chunk in ngrams.chunks(length, length):
         running = before + np.cumsum(ngrams.counts[chunk])
@@ -175,14 +171,11 @@ def _count_range(
     corpus: Corpus, shorter: np.ndarray, min_count: int, min_documents: int, prefixes: tuple[int, int]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The sorted keys and tallies of the n-grams with these prefixes, and each occurrence's place in them."""
-    table, tallies, occurrences = StringTable(), Tallies(0), [np.empty(0, np.int32)]
+    table, tallies, occurrences = KeyTable(), Tallies(0), [np.empty(0, np.int32)]
     for (part,), offsets in aligned_parts(corpus, [shorter]):
-        keys = _pair_keys(part, offsets, *prefixes)
-        edges = np.arange(0, keys.nbytes + 1, keys.itemsize)
-        occurrences.append(table.number_spans(keys.view(np.uint8), edges[:-1], edges[1:]))
+        occurrences.append(table.number(_pair_keys(part, offsets, *prefixes), add=True))
         tallies.add(occurrences[-1], offsets, len(table))
-    # The table holds each key as a string of eight bytes and a newline.
-    keys = table.strings().data.reshape(-1, 9)[:, :8].copy().view(np.int64).ravel()
+    keys = table.keys().view(np.int64)
     del table
     totals = tallies.table[: len(keys)]
     kept = np.flatnonzero((totals[:, COUNT] >= min_count) & (totals[:, DOCUMENTS] >= min_documents))

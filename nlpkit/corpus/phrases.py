@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nlpkit.corpus.corpus import Corpus, build_corpus
+from nlpkit.corpus.corpus import Corpus, build_corpus, read_corpus, scan_lines
 from nlpkit.corpus.ngrams import count_ngrams
 from nlpkit.corpus.phrases_joining import PhraseJoiner
 from nlpkit.corpus.phrases_options import PhraseOptions
 from nlpkit.io.source import Source
 from nlpkit.io.streams import LineError, display_name, read_lines
-from nlpkit.runtime.errors import NlpkitError, UsageError
+from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.progress import count, log
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.spool import release
@@ -23,7 +23,7 @@ from nlpkit.runtime.workers import local_workers
 from nlpkit.text.options import TextOptions
 from nlpkit.text.rules import is_word
 from nlpkit.text.scan import Scan
-from nlpkit.text.tokenizer import GAP, tokenizer_for
+from nlpkit.text.tokenizer import GAP
 
 _BYTES_PER_PHRASE = 800
 _SCORES = re.compile(r"""([,;|])"?\d+"?\1[-\d.,e"]+$""")  # of a list that a spreadsheet saved as CSV
@@ -44,9 +44,7 @@ class LearnedPhrases:
         self, source: Source, text: TextOptions, options: PhraseOptions, resources: Resources
     ) -> None:
         self._resources = resources
-        self._corpus = build_corpus(source.map(partial(_scan, text), resources), resources)
-        if not _word_total(self._corpus):
-            raise NlpkitError(f"There are no words in {source.name}, or the text options leave none.")
+        self._corpus = read_corpus(source, text, resources, gaps=True)
         found: dict[str, Phrase] = {}
         for number in range(options.passes):
             if number:
@@ -68,20 +66,11 @@ class LearnedPhrases:
                 release(self._corpus.ids)
 
 
-def _scan(text: TextOptions, lines: bytes) -> Scan:
-    return tokenizer_for(text).scan_with_gaps(lines)
-
-
 def _as_text(lines: Scan) -> bytes:
     """`Scan.join` leaves out empty words, so the gaps are made empty."""
     data, offsets = lines.words.data, lines.words.offsets
     gaps = np.flatnonzero(data == ord(GAP))
     return lines.join(Strings(np.delete(data, gaps), offsets - np.searchsorted(gaps, offsets)))
-
-
-def _word_total(corpus: Corpus) -> int:
-    is_gap = corpus.words.data[corpus.words.offsets[:-1]] == ord(GAP)
-    return int(corpus.counts[~is_gap].sum())
 
 
 def _learn_pairs(
@@ -94,7 +83,7 @@ def _learn_pairs(
     if not words:
         return {}
     ngrams = count_ngrams(corpus, 2, resources, options.min_count, ranks=ranks)
-    word_counts, total = corpus.counts[ids].astype(np.float64), _word_total(corpus)
+    word_counts, total = corpus.counts[ids].astype(np.float64), corpus.tokens
 
     pairs: dict[tuple[str, ...], Phrase] = {}
     for chunk in ngrams.chunks(2, 2):
@@ -128,7 +117,7 @@ def join_listed(
     # A learnt list holds finished tokens, and the stem of a stem may differ. So both readings count.
     as_written = text.replace(stem=False, lemmatize=False, remove_stopwords=False, stopwords=None)
     lines = "".join(" ".join(phrase.replace(delimiter, " ").split()) + "\n" for phrase in phrases).encode()
-    readings = (_scan(each, lines).join().decode().split("\n") for each in (as_written, text))
+    readings = (scan_lines(each, lines, gaps=True).join().decode().split("\n") for each in (as_written, text))
     listed = {
         tuple(line.split(" ")) for reading in readings for line in reading if " " in line and GAP not in line
     }
@@ -139,7 +128,7 @@ def join_listed(
 
 
 def _join_shard(joiner: PhraseJoiner, text: TextOptions, lines: bytes) -> bytes:
-    return _as_text(joiner(_scan(text, lines)))
+    return _as_text(joiner(scan_lines(text, lines, gaps=True)))
 
 
 def read_phrase_list(path: str | os.PathLike[str]) -> list[str]:

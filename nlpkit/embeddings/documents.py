@@ -4,19 +4,18 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nlpkit.corpus.corpus import Corpus, build_corpus, scan_lines
+from nlpkit.corpus.corpus import Corpus, read_corpus
 from nlpkit.embeddings.formats import opened
 from nlpkit.embeddings.options import EMBED_TEXT_DEFAULTS, EmbedOptions
 from nlpkit.embeddings.row_sums import sum_rows
 from nlpkit.embeddings.vectors import WordVectors
+from nlpkit.features.coverage import Coverage
 from nlpkit.features.matrix import DocumentMatrix, row_blocks, stack_rows
-from nlpkit.features.vectorizer import Coverage
 from nlpkit.io.container import pack_words
 from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
@@ -95,9 +94,7 @@ class Embedder:
         """The rows of a corpus that was read with `self.text`, or of some texts, such as queries."""
         resources = resources or Resources()
         if not isinstance(documents, Corpus):
-            documents = read_tokens(Source(texts=documents), self.text, resources)
-        if not len(documents):
-            return np.empty((0, self.vectors.dim), np.float32)
+            documents = read_corpus(Source(texts=documents), self.text, resources, may_be_blank=True)
         means = self._means(_Words(documents, self.vectors), documents, resources, coverage)
         return stack_rows(map(self._finish, means))
 
@@ -140,7 +137,7 @@ class Embedder:
         with local_workers(resources.cores) as workers, progress("Embedding", len(corpus)) as advance:
             for means, known, total in workers.map(mean, corpus.parts(_PART_VALUES // self.vectors.dim)):
                 if coverage is not None:
-                    coverage.known, coverage.total = coverage.known + known, coverage.total + total
+                    coverage.add(known, total)
                 advance(len(means))
                 yield means
 
@@ -277,8 +274,3 @@ def _fingerprint(vectors: WordVectors) -> str:
     """Tells one training run from another, whichever format holds it, without reading every row."""
     sample = vectors.matrix[:: max(1, len(vectors) // _FINGERPRINT_ROWS)]
     return f"{len(vectors)}x{vectors.dim}-{zlib.crc32(sample.astype('<f4').tobytes()):08x}"
-
-
-def read_tokens(source: Source, text: TextOptions, resources: Resources) -> Corpus:
-    """The source as a corpus, which may be blank."""
-    return build_corpus(source.map(partial(scan_lines, text), resources), resources)

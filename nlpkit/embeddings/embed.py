@@ -5,13 +5,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 from nlpkit.corpus.corpus import read_corpus
-from nlpkit.embeddings.documents import Embedder, read_tokens, stored_vectors_path, text_options_for
+from nlpkit.embeddings.documents import Embedder, stored_vectors_path, text_options_for
 from nlpkit.embeddings.formats import opened
 from nlpkit.embeddings.options import EmbedOptions
 from nlpkit.embeddings.vectors import WordVectors
+from nlpkit.features.coverage import Coverage
 from nlpkit.features.matrix import DocumentMatrix, load_matrix
-from nlpkit.features.vectorize import refuse_changes, report_coverage, text_for
-from nlpkit.features.vectorizer import Coverage
+from nlpkit.features.vectorize import refuse_changes, text_for
 from nlpkit.io.output import PathLike, is_stream
 from nlpkit.io.source import Source
 from nlpkit.runtime.errors import NlpkitError, UsageError
@@ -41,8 +41,7 @@ def embed_source(
         refuse_changes(options, EmbedOptions(), embedder.options, named=named)
         # Keeping case is this command's default, and so no request to change anything.
         text = text_for(embedder.text, text.replace(lowercase=True))
-        if not len(corpus := read_tokens(source, text, resources)):
-            raise NlpkitError(f"There are no documents in {source.name}.")
+        corpus = read_corpus(source, text, resources, may_be_blank=True)
         rows = embedder.transform(corpus, resources, coverage)
     elif vectors is None:
         raise UsageError("Name word vectors with --vectors, or a neural model with --model.")
@@ -53,7 +52,7 @@ def embed_source(
         embedder, rows = Embedder.fit_transform(corpus, loaded, text, options, resources, coverage)
         if not coverage.known:
             raise NlpkitError(f"The vectors have none of the words in {source.name}.")
-    report_coverage(coverage, "The vectors cover", "documents'")
+    coverage.report("The vectors cover", "documents'")
     settings = {**embedder.settings(), "vectors": reference_to(vectors, output)}
     return DocumentMatrix(rows, settings=settings, arrays=embedder.arrays())
 

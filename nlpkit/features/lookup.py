@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from nlpkit.corpus.corpus import gap_id
 from nlpkit.corpus.ngrams import renumbered
-from nlpkit.features.units import gap_id
 from nlpkit.runtime.jit import helper, kernel
 from nlpkit.runtime.strings import NEWLINE, Strings, as_bytes
 

@@ -5,18 +5,17 @@ from dataclasses import fields, replace
 
 import numpy as np
 
+from nlpkit.corpus.corpus import read_corpus
+from nlpkit.features.coverage import Coverage
 from nlpkit.features.matrix import DocumentMatrix
 from nlpkit.features.options import PER_TOKEN_METHODS, VectorizeOptions
-from nlpkit.features.units import characters_in, read_words
-from nlpkit.features.vectorizer import Coverage, Vectorizer
+from nlpkit.features.units import characters_in
+from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io.source import Source
 from nlpkit.runtime.errors import UsageError
-from nlpkit.runtime.progress import log
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import Settings, flag_of
 from nlpkit.text.options import WORD_DEFAULTS, TextOptions
-
-_LOW_COVERAGE = 0.5
 
 
 def vectorize_source(
@@ -29,16 +28,16 @@ def vectorize_source(
 ) -> DocumentMatrix:
     """Fit on the documents, or treat them as `like` treated its own. `named` are the options asked for."""
     if like is None:
-        corpus = read_words(source, text, options.adjacent, resources)
+        corpus = read_corpus(source, text, resources, gaps=options.adjacent)
         vectorizer, rows = Vectorizer.fit_transform(corpus, text, options, resources)
     else:
         refuse_changes(options, VectorizeOptions(), like.options, named=named)
         vectorizer, coverage = like, Coverage()
-        corpus = read_words(
-            source, text_for(like.text, text, named), like.options.adjacent, resources, may_be_blank=True
+        corpus = read_corpus(
+            source, text_for(like.text, text, named), resources, gaps=like.options.adjacent, may_be_blank=True
         )
         rows = like.transform(corpus, resources, coverage)
-        report_coverage(coverage, "The vocabulary covers", "new text's")
+        coverage.report("The vocabulary covers", "new text's")
     matrix = vectorizer.matrix(rows)
     if vectorizer.options.method not in PER_TOKEN_METHODS:
         return matrix
@@ -78,10 +77,3 @@ def text_for(stored: TextOptions, given: TextOptions, named: Collection[str] = (
         )
     refuse_changes(given, TextOptions(**WORD_DEFAULTS), stored, named=named)
     return stored
-
-
-def report_coverage(coverage: Coverage, who_covers: str, whose: str) -> None:
-    if coverage.known < coverage.total:
-        share = coverage.known / coverage.total
-        report = log.warning if share < _LOW_COVERAGE else log.info
-        report(f"{who_covers} {share:.1%} of the {whose} {coverage.total:,} terms.")

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from nlpkit.corpus.corpus import Corpus
+from nlpkit.corpus.corpus import Corpus, gap_id, scan_lines
 from nlpkit.corpus.ngrams import aligned_parts, renumbered
 from nlpkit.features.counting import count_rows, inverse_frequencies, weigh
+from nlpkit.features.coverage import Coverage
 from nlpkit.features.lookup import SpanColumns, TermFinder, hash_spans
 from nlpkit.features.matrix import DocumentMatrix, Rows, SparseRows, row_blocks, stack_rows
 from nlpkit.features.options import PER_TOKEN_METHODS, VectorizeOptions
-from nlpkit.features.units import character_corpus, characters, document_lengths, gap_id, scan_words
+from nlpkit.features.units import character_corpus, characters, document_lengths
 from nlpkit.features.vocabulary import choose_terms
 from nlpkit.io.container import Artifact
 from nlpkit.io.output import PathLike
@@ -31,14 +32,6 @@ _CHUNK = 1 << 20
 _TABLE_BYTES_PER_TERM = 64
 
 
-@dataclass
-class Coverage:
-    """How many of new text's terms the vocabulary knew."""
-
-    known: int = 0
-    total: int = 0
-
-
 @dataclass(frozen=True)
 class Vectorizer:
     """Threads may share it. A `Scan` or `Corpus` given to it holds words, even if terms are characters."""
@@ -51,12 +44,6 @@ class Vectorizer:
     mean_length: float
     components: np.ndarray | None = None  # LSA: float32, terms x dimensions
     singular_values: np.ndarray | None = None
-
-    @classmethod
-    def fit(
-        cls, corpus: Corpus, text: TextOptions, options: VectorizeOptions, resources: Resources
-    ) -> "Vectorizer":
-        return cls.fit_blocks(corpus, text, options, resources)[0]
 
     @classmethod
     def fit_transform(
@@ -127,7 +114,7 @@ class Vectorizer:
         return replace(self, options=VectorizeOptions(method="count", **terms), components=None)
 
     def scan(self, lines: bytes) -> Scan:
-        return scan_words(self.text, self.options.adjacent, lines)
+        return scan_lines(self.text, lines, self.options.adjacent)
 
     def transform(
         self,
@@ -147,7 +134,7 @@ class Vectorizer:
         scan = characters(words) if self.options.analyzer == "char" else words
         rows, known, total = self._find_rows(self._finder(scan.words), [scan.ids], scan.offsets)
         if coverage is not None:
-            coverage.known, coverage.total = coverage.known + known, coverage.total + total
+            coverage.add(known, total)
         return rows
 
     def settings(self) -> dict[str, Any]:
@@ -244,7 +231,7 @@ class Vectorizer:
         find_rows = partial(self._find_rows, self._finder(units.words))
         for rows, known, total in self._map_parts(find_rows, units, [], resources):
             if coverage is not None:
-                coverage.known, coverage.total = coverage.known + known, coverage.total + total
+                coverage.add(known, total)
             yield rows
 
     def _map_parts(

@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nlpkit.corpus.corpus import Corpus
+from nlpkit.corpus.corpus import Corpus, gap_id
 from nlpkit.corpus.ngrams import Ngrams, count_ngrams, renumbered
 from nlpkit.features.options import TermOptions
-from nlpkit.features.units import gap_id
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.jit import kernel
 from nlpkit.runtime.ordering import code_point_order

@@ -1,12 +1,12 @@
 """What `cluster` can be given: text, a matrix or word vectors."""
 
 from nlpkit.analysis.embedding import embed_corpus, text_with_vectors
+from nlpkit.corpus.corpus import read_corpus
 from nlpkit.embeddings.formats import holds_vectors, load_vectors, opened
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.features.matrix import DocumentMatrix
 from nlpkit.features.options import PER_TOKEN_METHODS, TermOptions
 from nlpkit.features.reading import matrix_in
-from nlpkit.features.units import read_words
 from nlpkit.features.vectorize import refuse_changes
 from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io.options import ReadOptions
@@ -70,7 +70,7 @@ def _cluster_text(
         if terms.adjacent:
             raise UsageError("--adjacent cannot go with --vectors.")
         text = text_with_vectors(vectors, text)
-    corpus = read_words(source, text, terms.adjacent, resources)
+    corpus = read_corpus(source, text, resources, gaps=terms.adjacent)
     points = None if vectors is None else embed_corpus(corpus, vectors, text, resources)[1]
     vectorizer, rows = Vectorizer.fit_transform(corpus, text, terms.vectorizing(tf="log"), resources)
     return cluster_documents(vectorizer.matrix(rows), options, resources, points)

@@ -24,7 +24,7 @@ def test_ngrams_equal_a_counter_whatever_the_memory(documents, longest, min_coun
         windows = [[each[i : i + n] for i in range(len(each))] for each in ids]
         counts = Counter(gram for each in windows for gram in each if len(gram) == n)
         expected = sorted(gram for gram in counts if n == 1 or counts[gram] >= min_count)
-        numbers = np.arange(len(ngrams.counts))[ngrams.of_length(n)]
+        numbers = np.arange(ngrams.starts[n - 1], ngrams.starts[n])
         assert list(map(tuple, ngrams.words_of(numbers, n))) == expected
         spelt.update(zip(numbers, expected, strict=True))
         for number, gram in zip(numbers, expected, strict=True):

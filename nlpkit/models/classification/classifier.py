@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from nlpkit.corpus.corpus import Corpus
+from nlpkit.features.coverage import Coverage
 from nlpkit.features.matrix import Rows
-from nlpkit.features.vectorizer import Coverage, Vectorizer
+from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io import container
 from nlpkit.io.output import PathLike
 from nlpkit.models.classification.solvers import linear_scores, softmax

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from nlpkit.corpus.corpus import build_corpus, scan_lines
+from nlpkit.features.coverage import Coverage
 from nlpkit.features.matrix import DocumentMatrix, Rows, row_blocks
 from nlpkit.features.reading import matrix_in
-from nlpkit.features.vectorize import report_coverage
-from nlpkit.features.vectorizer import Coverage, Vectorizer
+from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io.formats.detect import TABLES, format_by_suffix
 from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
@@ -67,9 +67,9 @@ def predictions(
         return predict(rows, tokens), coverage
 
     for batch, coverage in input.map(task, resources):
-        total.known, total.total = total.known + coverage.known, total.total + coverage.total
+        total.add(coverage.known, coverage.total)
         yield batch
-    report_coverage(total, *_COVERAGE_WORDING)
+    total.report(*_COVERAGE_WORDING)
 
 
 def evaluate_classifier(
@@ -85,7 +85,7 @@ def evaluate_classifier(
         source, options = with_stored_labels(source, options, model.columns)
         corpus, labels = read_labelled(source, options, _text_options(model, options.tokenized), resources)
         rows = model.rows_of(corpus, resources, coverage := Coverage())
-        report_coverage(coverage, *_COVERAGE_WORDING)
+        coverage.report(*_COVERAGE_WORDING)
     return score_outputs(model.encoding, labels, model.outputs(rows), options.confusion)
 
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nlpkit.corpus.corpus import Corpus, build_corpus, scan_lines
+from nlpkit.features.coverage import Coverage
 from nlpkit.features.matrix import DocumentMatrix, Rows
 from nlpkit.features.options import PER_TOKEN_METHODS
 from nlpkit.features.reading import matrix_in
-from nlpkit.features.vectorizer import Coverage, Vectorizer
+from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
 from nlpkit.models.classification.classifier import NO_WORDS, Classifier
@@ -24,7 +25,7 @@ from nlpkit.models.classification.targets import Encoding
 from nlpkit.models.classification.terms import fit_terms
 from nlpkit.models.metrics import Table, label_report, regression_report
 from nlpkit.runtime.errors import NlpkitError, UsageError
-from nlpkit.runtime.progress import count, log
+from nlpkit.runtime.progress import count
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.workers import local_workers, run_shards
 from nlpkit.text.options import TextOptions
@@ -109,13 +110,12 @@ class Training:
                 features = _embedder(options.vectors, text)
                 text = features.text
             documents, labels = read_labelled(source, labelling, text, resources, given)
-            if not len(documents.ids):
-                raise NlpkitError(f"There are no words in {source.name}, or the text options leave none.")
+            documents.require_words(source.name)
             if features is not None:
                 documents = features.transform(documents, resources, coverage := Coverage())
                 if not coverage.known:
                     raise NlpkitError(f"None of the documents' words is in {options.vectors}.")
-                log.info(f"The vectors cover {coverage.known / coverage.total:.1%} of the tokens.")
+                coverage.report("The vectors cover", "documents'")
         encoding = Encoding.fit(labels, options)
         order = np.random.default_rng(options.seed).permutation(len(labels))
         examples = Examples(documents, encoding.encode(labels)[0]).take(order)

@@ -31,8 +31,7 @@ def fit_language_model(
     # Finding sentences is plain Python, which threads cannot share out.
     blocks = source.map(task, resources, processes=options.split_sentences)
     corpus = build_corpus((sequences for sequences, _ in blocks), resources)
-    if not len(corpus.ids):
-        raise NlpkitError(f"There are no words in {source.name}, or the text options leave none.")
+    corpus.require_words(source.name)
     model = estimate(corpus, options, text, resources)
     sizes = ", ".join(count(int(size), f"{n}-gram") for n, size in enumerate(np.diff(model.starts), 1))
     log.info(f"Counted {count(len(corpus.ids), 'token')}: {sizes}.")

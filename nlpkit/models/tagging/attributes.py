@@ -86,25 +86,6 @@ def feature_keys(attributes: np.ndarray, offsets: np.ndarray, templates: np.ndar
     return keys
 
 
-class KeyTable:
-    """Numbers feature keys in order of first appearance. Threads may share it to find."""
-
-    def __init__(self, expected: int = 0) -> None:
-        self._table = StringTable(expected)
-
-    def __len__(self) -> int:
-        return len(self._table)
-
-    def number(self, keys: np.ndarray, add: bool) -> np.ndarray:
-        """The keys' numbers, in their shape; -1 for those that are absent and not added."""
-        starts = np.arange(0, keys.nbytes, keys.itemsize)
-        text = keys.reshape(-1).view(np.uint8)
-        return self._table.number_spans(text, starts, starts + keys.itemsize, add).reshape(keys.shape)
-
-    def keys(self) -> np.ndarray:
-        return self._table.strings().data.reshape(-1, 9)[:, :8].copy().view(np.uint64).reshape(-1)
-
-
 @helper
 def _absorb(digest: np.uint64, value: np.uint64) -> np.uint64:
     digest = (digest ^ np.uint64(value)) * _MULTIPLIER

@@ -5,7 +5,6 @@ import numpy as np
 from nlpkit.models.tagging.attributes import (
     LOWER,
     TAGS,
-    KeyTable,
     compile_templates,
     feature_keys,
     hashes,
@@ -16,6 +15,7 @@ from nlpkit.models.tagging.options import TaggerOptions
 from nlpkit.models.tagging.sentences import TaggedSentences, cut_sentences, runs
 from nlpkit.models.tagging.spans import OUTSIDE, marks_entities
 from nlpkit.models.tagging.tagger import Lookup, Tagger
+from nlpkit.runtime.key_table import KeyTable
 from nlpkit.runtime.progress import progress
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.strings import Strings

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from nlpkit.models.tagging.attributes import KeyTable, compile_templates, feature_keys, word_attributes
+from nlpkit.models.tagging.attributes import compile_templates, feature_keys, word_attributes
 from nlpkit.models.tagging.options import TaggerOptions
 from nlpkit.models.tagging.sentences import TaggedSentences
 from nlpkit.models.tagging.tagger import Tagger
+from nlpkit.runtime.key_table import KeyTable
 from nlpkit.text.options import TextOptions
 
 # From the most general evidence to the most particular. Each estimate is smoothed with the one before.

@@ -14,7 +14,6 @@ from nlpkit.models.stored import stored_settings
 from nlpkit.models.tagging.attributes import (
     LOWER,
     TAGS,
-    KeyTable,
     compile_templates,
     feature_keys,
     word_attributes,
@@ -22,6 +21,7 @@ from nlpkit.models.tagging.attributes import (
 from nlpkit.models.tagging.chain import VECTOR_WINDOW, score_tokens, viterbi
 from nlpkit.models.tagging.options import TaggerOptions
 from nlpkit.models.tagging.sentences import number_words, runs
+from nlpkit.runtime.key_table import KeyTable
 from nlpkit.text.options import TextOptions
 from nlpkit.text.scan import Scan
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from nlpkit.features.coverage import Coverage
 from nlpkit.io.conll import read_conll
 from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
@@ -65,8 +66,8 @@ def _vector_features(path: str, data: TaggedSentences) -> Lookup:
     matrix = _unit_rows(vectors.matrix)
     matrix = _VECTOR_LENGTH * _unit_rows(matrix - matrix.mean(0))
     lookup = Lookup.of(word_attributes(Strings.from_list(vectors.words))[:, LOWER], matrix.astype(np.float16))
-    share = np.isin(word_attributes(data.text.words)[:, LOWER], lookup.keys)[data.text.ids].mean()
-    (log.info if share >= 0.5 else log.warning)(f"The vectors cover {share:.1%} of the tokens.")
+    known = np.isin(word_attributes(data.text.words)[:, LOWER], lookup.keys)[data.text.ids]
+    Coverage(int(known.sum()), len(known)).report("The vectors cover", "sentences'")
     return lookup
 
 
