@@ -66,17 +66,21 @@ class Bench:
 
         return self.prepared("tokens.txt", cut)
 
-    def measure(self, tool, *command, env=None, repeat=1):
-        """Run a whole process in the work folder, and keep the fastest of `repeat` runs."""
+    def measure(self, tool, *command, env=None, repeat=1, limit=0):
+        """Run a whole process in the work folder, and keep the fastest of `repeat` runs.
+
+        A `limit` in seconds stops the process, which must then have none of its own.
+        """
         environment = {name: value for name, value in os.environ.items() if name not in UNSET} | (env or {})
         runs = []
         for _ in range(repeat):
-            launcher = [sys.executable, "-S", HERE / "measure.py", *map(str, command)]
+            launcher = [sys.executable, "-S", HERE / "measure.py", *map(str, (limit, *command))]
             result = subprocess.run(launcher, cwd=self.work, env=environment, capture_output=True, text=True)
             if result.returncode:
                 sys.exit(f"{tool} failed:\n{result.stderr}")
             stderr, _, figures = result.stderr.rstrip().rpartition("\n")
             runs.append(Run(tool, *map(float, figures.split()), result.stdout, stderr))
+            runs[-1].quality = "stopped" if 0 < limit <= runs[-1].seconds else ""
         return min(runs, key=lambda run: run.seconds)
 
     def ours(self, *arguments, **keywords):

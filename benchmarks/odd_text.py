@@ -1,35 +1,12 @@
-"""Text that is unlike the corpus, for `clean` and `tokenize`."""
+"""Text that is unlike the corpus. Each maker takes the bench and a size, and gives about that many bytes."""
 
 import lzma
 import random
 import re
 import string
-import sys
 from functools import partial
 
-from benchmarks.harness import NLPKIT
-
 SMALL_FILES = 10_000
-
-
-def odd_inputs(bench, size):
-    """For each kind, a function that makes about `size` bytes of it and gives the path."""
-    size = size // 10 if bench.quick else size
-    makers = {
-        "Arabic": partial(shuffled_words, "ar_pud", " "),
-        "Japanese": partial(shuffled_words, "ja_gsd", ""),
-        "one line": lambda bench, size: head(bench, size).replace(b"\n", b" ") + b"\n",
-        "a word on each line": lambda bench, size: b"\n".join([*head(bench, size).split(), b""]),
-        "unique words and hashes": unique_tokens,
-        "posts with URLs": posts,
-    }
-    files = {
-        f"{kind}, {size / 1e6:g} MB": partial(
-            bench.prepared, f"{kind.replace(' ', '-')}-{size}.txt", partial(make, bench, size)
-        )
-        for kind, make in makers.items()
-    }
-    return files | {f"{SMALL_FILES:,} small files": partial(small_files, bench)}
 
 
 def head(bench, size):
@@ -52,6 +29,17 @@ def shuffled_words(treebank, separator, bench, size):
     return lines_of(lambda: separator.join(rng.choices(words, k=40)), size)
 
 
+def huge_line(bench, size):
+    """Fifty usual lines follow, for the commands that need several documents."""
+    text = head(bench, size)
+    return text.replace(b"\n", b" ", max(0, text.count(b"\n") - 51))
+
+
+def tiny_lines(bench, size):
+    """A word on each: a million lines in 6.3 MB."""
+    return b"\n".join([*head(bench, size).split(), b""])
+
+
 def unique_tokens(bench, size):
     rng = random.Random(0)
     alphabets = [string.ascii_lowercase, string.ascii_lowercase, "0123456789abcdef"] * 5
@@ -70,6 +58,36 @@ def posts(bench, size):
     return lines_of(post, size)
 
 
+MAKERS = {
+    "3 lines": lambda *_: (
+        b"The king is a man.\nThe queen is a woman.\nThe man and the woman live in Paris.\n"
+    ),
+    "corpus": head,
+    "Japanese": partial(shuffled_words, "ja_gsd", ""),
+    "huge line": huge_line,
+    "tiny lines": tiny_lines,
+    "unique tokens": unique_tokens,
+    "Arabic": partial(shuffled_words, "ar_pud", " "),
+    "posts with URLs": posts,
+}
+
+
+def text_file(bench, kind, megabytes):
+    size = int(megabytes * (1e5 if bench.quick else 1e6))
+    if kind == "corpus" and size >= 0.99 * bench.corpus.stat().st_size:
+        return bench.corpus
+    return bench.prepared(f"{kind.lower().replace(' ', '-')}-{size}.txt", partial(MAKERS[kind], bench, size))
+
+
+def more_inputs(bench, megabytes):
+    """What `clean` and `tokenize` also meet: for each kind, a function that gives its path."""
+    files = {
+        f"{kind}, {megabytes} MB": partial(text_file, bench, kind, megabytes)
+        for kind in ("Arabic", "posts with URLs")
+    }
+    return files | {f"{SMALL_FILES:,} small files": partial(small_files, bench)}
+
+
 def small_files(bench):
     """Four paragraphs each."""
     folder = bench.work / "folder"
@@ -80,12 +98,3 @@ def small_files(bench):
             first = 4 * i % len(lines)
             (folder / f"{i:04}.txt").write_bytes(b"".join(lines[first : first + 4]))
     return folder
-
-
-def other_interfaces(bench, command):
-    """For a pipe and for Python, the arguments of a process that runs the command on the corpus."""
-    program = f"import nlpkit, sys\nfor _ in nlpkit.{command}(sys.argv[1]): pass"
-    return {
-        "through a pipe": ["sh", "-c", f'cat "$1" | "$0" {command} | cat > /dev/null', NLPKIT, bench.corpus],
-        "from Python": [sys.executable, "-c", program, bench.corpus],
-    }

@@ -1,4 +1,4 @@
-"""`train TRAINING TEST` saves NLTK's perceptron and prints its accuracy; `tag TOKENS OUTPUT` uses it."""
+"""NLTK's perceptron: train MODEL COLUMNS [TEST], which prints the accuracy on TEST; or tag MODEL TOKENS."""
 
 import json
 import random
@@ -7,20 +7,23 @@ from pathlib import Path
 
 from nltk.tag.perceptron import PerceptronTagger
 
-SAVED = Path("nltk-tagger")
-action, first, second = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
+
+def sentences(path):
+    blocks = filter(str.strip, path.read_bytes().decode().split("\n\n"))
+    return [[tuple(row.split("\t")) for row in block.strip("\n").split("\n")] for block in blocks]
+
+
+action, (model, source, *tests) = sys.argv[1], map(Path, sys.argv[2:])
 tagger = PerceptronTagger(load=False)
 if action == "train":
-    training, test = (
-        [list(zip(*pair, strict=True)) for pair in json.loads(path.read_text())] for path in (first, second)
-    )
     random.seed(0)
-    tagger.train(training)
-    SAVED.write_text(json.dumps([tagger.model.weights, tagger.tagdict, sorted(tagger.classes)]))
-    print(tagger.accuracy(test))
+    tagger.train(sentences(source))
+    model.write_text(json.dumps([tagger.model.weights, tagger.tagdict, sorted(tagger.classes)]))
+    for test in tests:
+        print(tagger.accuracy(sentences(test)))
 else:
-    tagger.model.weights, tagger.tagdict, classes = json.loads(SAVED.read_text())
+    tagger.model.weights, tagger.tagdict, classes = json.loads(model.read_text())
     tagger.classes = tagger.model.classes = set(classes)
-    with first.open(encoding="utf-8") as lines, second.open("w", encoding="utf-8") as output:
+    with source.open(encoding="utf-8") as lines:
         for line in lines:
-            output.write("".join(f"{word}\t{tag}\n" for word, tag in tagger.tag(line.split())) + "\n")
+            print("".join(f"{word}\t{tag}\n" for word, tag in tagger.tag(line.split())))

@@ -1,5 +1,9 @@
-"""TRAINING TEST METHOD: fit a pipeline on fastText's lines, and print a label for each test line."""
+"""svm|naive-bayes TRAINING FILE, or apply MODEL FILE. TRAINING has fastText's lines.
 
+A FILE that ends in .pickle gets the model. Any other is text, and a label is printed for each line.
+"""
+
+import pickle
 import sys
 from pathlib import Path
 
@@ -8,10 +12,19 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-training, test = (Path(path).read_bytes().decode().split("\n")[:-1] for path in sys.argv[1:3])
-labels, _, texts = zip(*(line.partition(" ") for line in training), strict=True)
-if sys.argv[3] == "svm":
-    pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC())
+
+def lines(path):
+    return path.read_bytes().decode().split("\n")[:-1]
+
+
+method, (source, target) = sys.argv[1], map(Path, sys.argv[2:])
+if method == "apply":
+    pipeline = pickle.loads(source.read_bytes())
 else:
-    pipeline = make_pipeline(CountVectorizer(), MultinomialNB())
-print("\n".join(pipeline.fit(texts, labels).predict(test)))
+    labels, _, texts = zip(*(line.partition(" ") for line in lines(source)), strict=True)
+    svm, bayes = (TfidfVectorizer(sublinear_tf=True), LinearSVC()), (CountVectorizer(), MultinomialNB())
+    pipeline = make_pipeline(*(svm if method == "svm" else bayes)).fit(texts, labels)
+if target.suffix == ".pickle":
+    target.write_bytes(pickle.dumps(pipeline))
+else:
+    print("\n".join(pipeline.predict(lines(target))))

@@ -1,6 +1,6 @@
 """Raw text to a saved TF-IDF or LSA matrix. Usage: TEXT OUTPUT LONGEST_NGRAM [DIMENSIONS]
 
-With "tokens" in its name, TEXT is split on spaces, so that the values can be compared.
+If its name ends in "tokens.txt", TEXT is split on spaces, so that the values can be compared.
 """
 
 import sys
@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 text, output, longest, *dimensions = sys.argv[1:]
 splitting = {"tokenizer": str.split, "token_pattern": None, "lowercase": False}
 vectorizer = TfidfVectorizer(
-    ngram_range=(1, int(longest)), dtype=np.float32, **(splitting if "tokens" in Path(text).name else {})
+    ngram_range=(1, int(longest)), dtype=np.float32, **(splitting if text.endswith("tokens.txt") else {})
 )
 with Path(text).open(encoding="utf-8", newline="\n") as lines:
     matrix = vectorizer.fit_transform(lines)

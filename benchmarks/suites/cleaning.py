@@ -7,20 +7,17 @@ import re
 import statistics
 from collections import Counter
 
-from benchmarks.odd_text import head, odd_inputs, other_interfaces
+from benchmarks.odd_text import more_inputs, text_file
 
 WORDS = ("--lowercase", "--drop-punct")
-ODD_BYTES = 10_000_000
+ODD_MEGABYTES = 10
 
 
 def run(bench):
     beside_peer(bench, "clean the corpus", lambda: bench.corpus)
-    for way, command in other_interfaces(bench, "clean").items():
-        if bench.wants(job := f"clean the corpus {way}"):
-            bench.report(job, bench.measure("nlpkit", *command))
     beside_peer(bench, "clean, lower-case and no punctuation, 10 MB", lambda: sample(bench), *WORDS)
     beside_peer(bench, "clean, a tag and a URL on every line, 10 MB", lambda: dirty(bench))
-    for kind, make in odd_inputs(bench, ODD_BYTES).items():
+    for kind, make in more_inputs(bench, ODD_MEGABYTES).items():
         beside_peer(bench, f"clean odd text: {kind}", make)
     alone(bench, "clean, CSV", lambda: [bench.prepared("wiki.csv", lambda: as_csv(bench)), "--field", "text"])
     alone(bench, "clean, JSON Lines", lambda: [bench.prepared("wiki.jsonl", lambda: as_jsonl(bench))])
@@ -55,7 +52,7 @@ def paragraphs(path):
 
 
 def sample(bench):
-    return bench.prepared("sample.txt", lambda: head(bench, ODD_BYTES // 10 if bench.quick else ODD_BYTES))
+    return text_file(bench, "corpus", ODD_MEGABYTES)
 
 
 def dirty(bench):

@@ -6,8 +6,7 @@ import shutil
 import subprocess
 
 from benchmarks.harness import NLPKIT, Run
-from nlpkit.io.conll import read_conll
-from nlpkit.io.source import Source
+from benchmarks.job_files import treebank, treebank_columns
 
 DOCUMENTS = 200_000
 TAGGED_LINES = 20_000  # of the corpus; NLTK's tagger takes most of a minute for a million tokens
@@ -89,7 +88,7 @@ def classify(bench, files, *options):
 
 
 def sklearn(bench, files, method):
-    return scored(bench.peer(f"scikit-learn, {method}", "sklearn_classifier", *files[:2], method), files[2])
+    return scored(bench.peer(f"scikit-learn, {method}", "sklearn_classifier", method, *files[:2]), files[2])
 
 
 def compare_at_scale(bench, job, files, method):
@@ -119,17 +118,9 @@ def train_and_score(bench, tool, training, test, *options):
     return in_turn(tool, *runs), json.loads(runs[1].stdout.splitlines()[-2])
 
 
-def treebank(bench, part):
-    return bench.data / f"ud/en_ewt-ud-{part}.conllu.xz"
-
-
 def train_nltk(bench):
-    """NLTK's tagger gets the sentences ready-made."""
-    for part in ("dev" if bench.quick else "train", "test"):
-        sentences = list(read_conll(Source((str(treebank(bench, part)),))))
-        name = "ewt-test.json" if part == "test" else "ewt-train.json"
-        (bench.work / name).write_text(json.dumps(sentences))
-    return bench.peer("NLTK perceptron", "nltk_tagger", "train", "ewt-train.json", "ewt-test.json")
+    files = (treebank_columns(bench, part) for part in ("dev" if bench.quick else "train", "test"))
+    return bench.peer("NLTK perceptron", "nltk_tagger", "train", "nltk-tagger", *files)
 
 
 def compare_taggers(bench, job):
@@ -158,7 +149,7 @@ def compare_tagging(bench, job):
     bench.ours("train-tagger", treebank(bench, "dev" if bench.quick else "train"), "-o", "tagger.npz")
     ours = bench.ours("tag", "--model", "tagger.npz", tokens, "--tokenized", "-o", "tagged.txt", repeat=3)
     ours.quality = f"{len(tokens.read_bytes().split()):,} tokens"
-    bench.report(job, ours, bench.peer("NLTK perceptron", "nltk_tagger", "tag", tokens, "tagged.txt"))
+    bench.report(job, ours, bench.peer("NLTK perceptron", "nltk_tagger", "tag", "nltk-tagger", tokens))
 
 
 def score_entities(bench, job):
@@ -189,7 +180,7 @@ def compare_language_models(bench, job):
     )
     ours, row = in_turn("nlpkit", *runs), json.loads(runs[1].stdout)
     ours.quality = f"perplexity {row['perplexity']:.1f} on all {row['tokens']:,} test tokens"
-    peer = bench.peer("nltk.lm", "nltk_lm", training, test, SCORED_SENTENCES)
+    peer = bench.peer("nltk.lm", "nltk_lm", "score", training, test, SCORED_SENTENCES)
     tokens, seconds = map(float, peer.stdout.split())
     peer.quality = (
         f"scored only {tokens:,.0f} tokens; all would take about {seconds * row['tokens'] / tokens:,.0f} s"

@@ -81,10 +81,7 @@ def vector_file(bench, form):
         matrix = np.random.default_rng(0).normal(0, 0.15, (len(words), DIM)).astype(np.float32)
         nlpkit.save_vectors(nlpkit.WordVectors(words, matrix), path)
     elif form == "kv":
-        from gensim.models import KeyedVectors
-
-        vectors = KeyedVectors.load_word2vec_format(vector_file(bench, "bin"), binary=True)
-        vectors.save(str(path), separately=["vectors"])
+        gensim(bench, "bin", "save", path)
     else:
         nlpkit.convert(vector_file(bench, "npz"), path)
     return path

@@ -1,18 +1,9 @@
-"""The fixed costs: --help, commands on three lines of text, and a pipeline with nothing to do."""
+"""The fixed costs: --help, importing gensim, and a pipeline with nothing to do."""
 
 import shutil
 import sys
 import tempfile
 
-TEXT = b"The king is a man.\nThe queen is a woman.\nThe man and the woman live in Paris.\n"
-COMMANDS = [
-    "clean three.txt",
-    "tokenize three.txt",
-    "vectorize three.txt -o three.npz",
-    "train-embeddings three.txt -o three.vec --min-count 1",
-    "similar three.vec king",
-    "analogy three.vec man king woman",
-]
 PIPELINE = b"""
 steps:
   - {run: clean, input: corpus.txt, output: clean.txt}
@@ -27,23 +18,9 @@ def run(bench):
     if bench.wants("--help"):
         click = bench.measure("import click", sys.executable, "-c", "import click", repeat=20)
         bench.report("--help", bench.ours("--help", repeat=20), click)
-    _small_commands(bench)
+    if bench.wants(job := "import gensim"):
+        bench.report(job, bench.measure("Python", sys.executable, "-c", "import gensim", repeat=3))
     _nothing_to_do(bench)
-
-
-def _small_commands(bench):
-    bench.prepared("three.txt", lambda: TEXT)
-    gensim = None
-    for command in map(str.split, COMMANDS):
-        for state in ("warm", "first run"):
-            if not bench.wants(job := f"{command[0]}, 3 lines, {state}"):
-                continue
-            if gensim is None:
-                gensim = bench.measure("import gensim", sys.executable, "-c", "import gensim", repeat=3)
-                bench.ours(*COMMANDS[3].split())  # the vectors to query
-            with tempfile.TemporaryDirectory() as empty:
-                how = {"repeat": 4} if state == "warm" else {"env": {"NUMBA_CACHE_DIR": empty}}
-                bench.report(job, bench.ours(*command, **how), gensim)
 
 
 def _nothing_to_do(bench):

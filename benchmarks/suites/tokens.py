@@ -1,9 +1,9 @@
 """Tokens, sentences, lemmas, subwords and phrases: accuracy, speed and memory."""
 
 from benchmarks import treebanks
-from benchmarks.odd_text import odd_inputs, other_interfaces
+from benchmarks.odd_text import more_inputs, text_file
 
-ODD_BYTES = 30_000_000
+ODD_MEGABYTES = 30
 
 
 def run(bench):
@@ -14,17 +14,14 @@ def run(bench):
     for flags in ("--remove-stopwords --stem", "--remove-stopwords --lemmatize", "--json"):
         if bench.wants(job := f"tokenize the corpus, {flags}"):
             bench.report(job, tokenize(bench, bench.corpus, *flags.split(), repeat=2))
-    for way, command in other_interfaces(bench, "tokenize").items():
-        if bench.wants(job := f"tokenize the corpus {way}"):
-            bench.report(job, bench.measure("nlpkit", *command))
     if bench.wants(job := "tokenize into sentences"):
         peer = bench.peer("BlingFire", "blingfire_tokens", bench.corpus, "peer.txt", "sentences")
         bench.report(job, tokenize(bench, bench.corpus, "--unit", "sentence"), peer)
-    for kind, make in odd_inputs(bench, ODD_BYTES).items():
+    for kind, make in more_inputs(bench, ODD_MEGABYTES).items():
         if bench.wants(job := f"tokenize odd text: {kind}"):
             compare_words(bench, job, make())
-        if kind.startswith("Japanese") and bench.wants(job := f"tokenize --lang ja: {kind}"):
-            bench.report(job, tokenize(bench, make(), "--lang", "ja"))
+    if bench.wants(job := "tokenize --lang ja, 10 MB"):
+        bench.report(job, tokenize(bench, text_file(bench, "Japanese", 10), "--lang", "ja"))
     if bench.wants(job := "tokenize ten times the corpus"):
         bench.report(job, bench.ours("tokenize", *[bench.corpus] * 10, "-o", "/dev/null"))
     if bench.wants("subwords"):
