@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -16,6 +17,8 @@ from nlpkit.runtime.errors import USER_ERRORS, describe
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 # With this set, as in many containers, each command that a test starts would compile its imports again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -89,6 +92,12 @@ def data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("NLPKIT_DATA does not name a folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def gensim():
+    """The peer, which the newest Pythons lack."""
+    return pytest.importorskip("gensim")
 
 
 def wait_until(condition, seconds=120):

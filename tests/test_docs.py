@@ -1,5 +1,6 @@
 """The examples in the help and the manual run as written, and the reference is current."""
 
+import importlib.util
 import logging
 import os
 import re
@@ -114,7 +115,7 @@ def test_examples_in_the_manual_run(tmp_path, monkeypatch, caplog, page):
             path = Path("another.yaml" if Path("pipeline.yaml").exists() else "pipeline.yaml")
             path.write_text(code)
             assert nlpkit.run(path)
-        else:
+        elif "gensim" not in code or importlib.util.find_spec("gensim"):
             exec(code, names)
 
 

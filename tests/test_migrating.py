@@ -6,7 +6,6 @@ from contextlib import chdir
 
 import numpy as np
 import pytest
-from gensim.models import FastText, Word2Vec
 
 import nlpkit
 from tests.test_docs import ROOT, checkout, run_example, run_shell
@@ -23,7 +22,7 @@ def rows(header):
 
 
 @pytest.fixture(scope="module")
-def page(tmp_path_factory):
+def page(gensim, tmp_path_factory):
     """The folder and the names that the page's blocks of code leave."""
     folder, names = checkout(tmp_path_factory.mktemp("migrating")), {}
     with chdir(folder):
@@ -32,10 +31,12 @@ def page(tmp_path_factory):
     return folder, names
 
 
-def test_training_options(page):
+def test_training_options(gensim, page):
     sentences = page[1]["sentences"][:300]
     for theirs, ours in rows("| `Word2Vec`, `FastText` |"):
-        (FastText if "bucket" in theirs else Word2Vec)(sentences, **eval(f"dict({theirs})"))
+        (gensim.models.FastText if "bucket" in theirs else gensim.models.Word2Vec)(
+            sentences, **eval(f"dict({theirs})")
+        )
         assert len(nlpkit.train_embeddings(sentences, **{"epochs": 1, **eval(f"dict({ours})")}))
 
 

@@ -26,10 +26,8 @@ def assert_ranked_as(hits, expected, top=10, ascending=False):
 
 
 @pytest.fixture(scope="module")
-def keyed_vectors():
-    from gensim.models import KeyedVectors
-
-    keyed = KeyedVectors(8)
+def keyed_vectors(gensim):
+    keyed = gensim.models.KeyedVectors(8)
     keyed.add_vectors(WORDS, VECTORS.matrix)
     return keyed
 
@@ -72,13 +70,10 @@ def test_word_movers_distance_equals_gensim(keyed_vectors):
     assert_ranked_as(index.similar_to(4), expected, ascending=True)
 
 
-def test_soft_cosine_equals_gensim(keyed_vectors):
-    from gensim.corpora import Dictionary
-    from gensim.similarities import SparseTermSimilarityMatrix, WordEmbeddingSimilarityIndex
-
-    dictionary = Dictionary([[*WORDS], *(each.split() for each in DOCUMENTS)])
-    similar = SparseTermSimilarityMatrix(
-        WordEmbeddingSimilarityIndex(keyed_vectors), dictionary, nonzero_limit=200
+def test_soft_cosine_equals_gensim(gensim, keyed_vectors):
+    dictionary = gensim.corpora.Dictionary([[*WORDS], *(each.split() for each in DOCUMENTS)])
+    similar = gensim.similarities.SparseTermSimilarityMatrix(
+        gensim.similarities.WordEmbeddingSimilarityIndex(keyed_vectors), dictionary, nonzero_limit=200
     )
     index = nlpkit.search_index(DOCUMENTS, metric="soft-cosine", method="count", vectors=VECTORS)
     bags = [dictionary.doc2bow(each.split()) for each in DOCUMENTS]

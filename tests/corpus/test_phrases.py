@@ -25,13 +25,13 @@ def test_the_count_score_worked_by_hand():
     assert found == [("ice_tea", 6, pytest.approx((6 - 5) / (6 * 6) * 162))]
 
 
-def test_npmi_and_joining_equal_gensims():
-    from gensim.models.phrases import Phrases
-
+def test_npmi_and_joining_equal_gensims(gensim):
     rng = random.Random(0)
     units = [f"w{i}" for i in range(60)] + [f"w{i} w{i * 7 % 90}" for i in range(50, 90)]
     texts = [" ".join(rng.choices(units, k=rng.randint(0, 12))) for _ in range(500)]
-    peer = Phrases([text.split() for text in texts], min_count=5, threshold=0.3, scoring="npmi")
+    peer = gensim.models.phrases.Phrases(
+        [text.split() for text in texts], min_count=5, threshold=0.3, scoring="npmi"
+    )
     ours = {each.phrase: each.score for each in nlpkit.find_phrases(texts, threshold=0.3)}
     assert len(ours) > 20 and ours == pytest.approx(peer.export_phrases())
     assert joined(texts, threshold=0.3) == [" ".join(peer[text.split()]) for text in texts]

@@ -2,13 +2,11 @@ import json
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
 import nlpkit
 from nlpkit import NlpkitError, WordVectors
-from nlpkit.embeddings.evaluation import score_vectors
 from nlpkit.embeddings.gold_sets import Analogies, WordPairs, read_gold_set
 from nlpkit.text.options import TextOptions
 
@@ -24,7 +22,7 @@ def gold(tmp_path):
     return gold
 
 
-def test_scores_match_gensim(data, tmp_path):
+def test_scores_match_gensim(gensim, data, tmp_path):
     """Noisy vectors that are built to solve the questions, in mixed case, with a part out of reach."""
     random, vectors = np.random.default_rng(0), {}
     lines = (data / "eval/questions-words.txt").read_text().splitlines()
@@ -44,7 +42,7 @@ def test_scores_match_gensim(data, tmp_path):
         vectors.setdefault(word, random.normal(size=24))
     words = [str(word) for word in random.permutation(list(vectors))]
     ours = WordVectors(words, np.float32([vectors[word] for word in words]))
-    peer, restrict = KeyedVectors(24), len(words) * 9 // 10
+    peer, restrict = gensim.models.KeyedVectors(24), len(words) * 9 // 10
     peer.add_vectors(words, ours.matrix)
 
     for exact in (False, True):
@@ -134,10 +132,12 @@ def test_top_answers_and_stemmed_models(tmp_path):
     (tmp_path / "v").write_text(PETS)
     (tmp_path / "q").write_text("cat cats dog mud\n")
     vectors = nlpkit.load_vectors(tmp_path / "v")
-    assert [score_vectors(vectors, tmp_path / "q", top=top, method="mul").score for top in (1, 2)] == [0, 1]
+    assert [
+        nlpkit.evaluate(vectors, tmp_path / "q", top=top, method="mul")[0]["score"] for top in (1, 2)
+    ] == [0, 1]
     stemmed = WordVectors(["run", "walk", "sit"], vectors.matrix[:3], text=TextOptions(stem=True))
     (tmp_path / "q").write_text("running walks 9\nrunning sits 2\n")
-    assert score_vectors(stemmed, tmp_path / "q").score == pytest.approx(1)
+    assert nlpkit.evaluate(stemmed, tmp_path / "q")[0]["score"] == pytest.approx(1)
 
 
 @pytest.mark.parametrize("rating", ["", "NA", "nan", "#DIV/0!", "8.5*", "-"])
@@ -151,4 +151,4 @@ def test_a_first_pair_with_a_bad_rating_is_no_title(tmp_path, header, rating):
 def test_an_empty_column_and_decomposed_accents_change_no_pair(tmp_path):
     (tmp_path / "p").write_text("tea,,cafe\u0301,9\ntea,,mud,1\n")
     vectors = WordVectors(["tea", "café", "mud"], np.float32([[1, 0], [1, 1], [0, 1]]))
-    assert score_vectors(vectors, tmp_path / "p").score == pytest.approx(1)
+    assert nlpkit.evaluate(vectors, tmp_path / "p")[0]["score"] == pytest.approx(1)

@@ -7,8 +7,6 @@ import zipfile
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from gensim.models.fasttext import ft_ngram_hashes, load_facebook_vectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -240,10 +238,12 @@ def test_the_hash_extends_signs_as_fasttext_does(ngram, bucket):
 
 
 @given(st.lists(words, max_size=5), st.integers(1, 4), st.integers(1, 7))
-def test_ngram_buckets_match_gensim(vocabulary, min_n, max_n):
+def test_ngram_buckets_match_gensim(gensim, vocabulary, min_n, max_n):
     numbers, offsets = ngram_buckets(Strings.from_list(vocabulary), min_n, max_n, 99_991)
     found = [sorted(numbers[offsets[i] : offsets[i + 1]].tolist()) for i in range(len(vocabulary))]
-    assert found == [sorted(ft_ngram_hashes(word, min_n, max_n, 99_991)) for word in vocabulary]
+    assert found == [
+        sorted(gensim.models.fasttext.ft_ngram_hashes(word, min_n, max_n, 99_991)) for word in vocabulary
+    ]
 
 
 @pytest.mark.parametrize(
@@ -263,9 +263,9 @@ def test_ngram_buckets_match_gensim(vocabulary, min_n, max_n):
     ],
 )
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
-def test_real_files_load_as_in_gensim(data, name):
+def test_real_files_load_as_in_gensim(gensim, data, name):
     path = data / "vectors" / name
-    peer = KeyedVectors.load_word2vec_format(
+    peer = gensim.models.KeyedVectors.load_word2vec_format(
         path, binary=name.endswith(".bin"), no_header="glove" in name, unicode_errors="backslashreplace"
     )
     vectors = load_vectors(path)
@@ -276,9 +276,9 @@ def test_real_files_load_as_in_gensim(data, name):
 @pytest.mark.parametrize(
     "name", ["lee_fasttext", "lee_fasttext_new", "non_ascii_fasttext", "crime-and-punishment"]
 )
-def test_real_fasttext_models_give_gensims_vectors_for_any_word(data, name):
+def test_real_fasttext_models_give_gensims_vectors_for_any_word(gensim, data, name):
     path = data / "vectors" / f"{name}.bin"
-    vectors, peer = load_vectors(path), load_facebook_vectors(path)
+    vectors, peer = load_vectors(path), gensim.models.fasttext.load_facebook_vectors(path)
     assert vectors.words == peer.index_to_key
     # gensim gives "</s>" n-grams, and fastText does not.
     for word in [
@@ -311,15 +311,18 @@ def test_a_quantised_model_is_refused_by_name(tmp_path, read):
         read(content)
 
 
-def test_gensim_loads_what_we_write(tmp_path):
+def test_gensim_loads_what_we_write(gensim, tmp_path):
     vectors = subword_model()
     for name in ("v.txt.gz", "v.bin"):
         save_vectors(vectors, tmp_path / name)
-        peer = KeyedVectors.load_word2vec_format(tmp_path / name, binary=name == "v.bin")
+        peer = gensim.models.KeyedVectors.load_word2vec_format(tmp_path / name, binary=name == "v.bin")
         assert peer.index_to_key == vectors.words
         assert np.array_equal(peer.vectors, vectors.matrix)
     save_vectors(vectors, tmp_path / "m.bin", "fasttext")
-    peer, again = load_facebook_vectors(tmp_path / "m.bin"), load_vectors(tmp_path / "m.bin")
+    peer, again = (
+        gensim.models.fasttext.load_facebook_vectors(tmp_path / "m.bin"),
+        load_vectors(tmp_path / "m.bin"),
+    )
     assert again.subwords.used.tolist() == vectors.subwords.used.tolist()
     for word in ("fox", "éclair", "éclairs"):
         np.testing.assert_allclose(peer[word], vectors[word], atol=1e-5)

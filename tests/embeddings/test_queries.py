@@ -4,7 +4,6 @@ import subprocess
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,9 +26,9 @@ def random_vectors(words, dim=8, **details):
 
 
 @pytest.fixture(scope="module")
-def pair():
+def pair(gensim):
     vectors = random_vectors(3000, 20)
-    peer = KeyedVectors(20)
+    peer = gensim.models.KeyedVectors(20)
     peer.add_vectors(vectors.words, vectors.matrix)
     return vectors, peer
 

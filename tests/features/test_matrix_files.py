@@ -22,15 +22,14 @@ def test_every_format_keeps_every_value(tmp_path, name, method):
     assert load_matrix(tmp_path / name).toarray().tolist() == matrix.toarray().tolist()
 
 
-def test_other_tools_read_our_files(tmp_path):
-    from gensim.corpora import MmCorpus
+def test_other_tools_read_our_files(gensim, tmp_path):
     from sklearn.datasets import load_svmlight_file
 
     matrix = vectorize(DOCUMENTS, method="count")
     for name in ("x.mtx", "x.svm", "x.npy"):
         matrix.save(tmp_path / name)
     assert (scipy.io.mmread(tmp_path / "x.mtx").toarray() == matrix.toarray()).all()
-    assert list(MmCorpus(str(tmp_path / "x.mtx")))[1] == [(0, 1), (2, 1), (3, 1)]
+    assert list(gensim.corpora.MmCorpus(str(tmp_path / "x.mtx")))[1] == [(0, 1), (2, 1), (3, 1)]
     assert (load_svmlight_file(tmp_path / "x.svm", zero_based=False)[0].toarray() == matrix.toarray()).all()
     assert (np.load(tmp_path / "x.npy") == matrix.toarray()).all()
 
