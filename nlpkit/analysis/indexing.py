@@ -18,15 +18,18 @@ from nlpkit.features.counting import holds_counts, reweigh
 from nlpkit.features.matrix import DocumentMatrix, Rows, SparseRows, row_blocks
 from nlpkit.features.options import PER_TOKEN_METHODS, VectorizeOptions
 from nlpkit.features.reading import matrix_in
-from nlpkit.features.vectorize import refuse_changes, text_for, vectorize_source
+from nlpkit.features.vectorize import vectorize_source
 from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
+from nlpkit.io.streams import lines_of
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.progress import count
 from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import refuse_changes, refuse_given
 from nlpkit.runtime.strings import Strings
 from nlpkit.text.options import TextOptions
+from nlpkit.text.stored import text_for_matrix
 
 
 def build_index(
@@ -106,18 +109,18 @@ class _Builder:
         if matrix.method in PER_TOKEN_METHODS or not len(rows):
             raise NlpkitError(f"{name} does not hold a row of weights for each document.")
         if "embed" in matrix.settings and self.name in (None, "cosine", "dot"):
-            refuse_changes(self.indexing, IndexOptions(), IndexOptions())
+            refuse_given("a matrix of embeddings", self.indexing)
             return self._metric(rows, self._stored_embedder(matrix, path))
         if "contextual" in matrix.settings and self.name in (None, "cosine", "dot") and self.vectors is None:
-            refuse_changes(self.indexing, IndexOptions(), IndexOptions())
+            refuse_given("a matrix of embeddings", self.indexing)
             embedder = cache(lambda: neural_embedder(matrix, path, self.resources))
-            return self._metric(rows, lambda lines: embedder().documents(_texts(lines)))
+            return self._metric(rows, lambda lines: embedder().documents(lines_of(lines)))
         if self.vectors is not None and self.name not in VECTOR_METRICS:
             raise UsageError(f"With {name}, --vectors goes with --metric soft-cosine or wmd.")
         vectorizer = None
         if "vectorize" in matrix.settings:
             vectorizer = Vectorizer.from_matrix(matrix, name)
-            self.text = text_for(vectorizer.text, self.text)
+            self.text = text_for_matrix(vectorizer.text, self.text)
             vectorizer = replace(vectorizer, text=self.text)
         are_counts = isinstance(rows, SparseRows) and matrix.method != "bm25" and holds_counts(rows)
         are_counts = are_counts and matrix.method in (None, "count", "binary")
@@ -153,29 +156,23 @@ class _Builder:
         return self._metric(rows, (vectorizer.counter() if self.name == "bm25" else vectorizer).transform)
 
     def _embed(self, source: Source, vectors: WordVectors) -> Metric:
-        refuse_changes(
-            self.indexing, IndexOptions(), IndexOptions(), "does not apply to --vectors with this metric"
-        )
+        refuse_given("--vectors with this metric", self.indexing)
         corpus = read_corpus(source, self.text, self.resources)
         embedder, rows = embed_corpus(corpus, vectors, self.text, self.resources)
-        return self._metric(rows, lambda lines: embedder.transform(_texts(lines), self.resources))
+        return self._metric(rows, lambda lines: embedder.transform(lines_of(lines), self.resources))
 
     def _stored_embedder(self, matrix: DocumentMatrix, path: str | None) -> Encoder:
         @cache  # a search by document needs no word vectors
         def embedder() -> Embedder:
             stored = Embedder.from_matrix(matrix, path, self.vectors)
-            return replace(stored, text=text_for(stored.text, given))
+            return replace(stored, text=text_for_matrix(stored.text, given))
 
         given = self.text
-        return lambda lines: embedder().transform(_texts(lines), self.resources)
+        return lambda lines: embedder().transform(lines_of(lines), self.resources)
 
     def _metric(self, rows: Rows, encode: Encoder) -> Metric:
         self.documents = len(rows)
         return metric_for(self.name or "cosine", rows, encode, self.resources)
-
-
-def _texts(lines: bytes) -> list[str]:
-    return lines.decode().split("\n")[:-1]
 
 
 def _cannot_encode(lines: bytes) -> Any:

@@ -1,9 +1,8 @@
 """`evaluate`, `info` and `convert`, which do different work for each kind of file."""
 
-import importlib
 import os
+import pkgutil
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nlpkit.embeddings.options import ConvertOptions, ScoringOptions
@@ -62,10 +61,9 @@ _MATRIX_SUFFIXES = (".mtx", ".mm", ".csv", ".svm", ".svmlight", ".libsvm")
 
 
 def named_function(name: str) -> Callable[..., Any]:
-    module, function = name.split(":")
-    if module.startswith("neural."):
+    if name.startswith("neural."):
         require_extra()
-    return getattr(importlib.import_module(f"nlpkit.{module}"), function)
+    return pkgutil.resolve_name(f"nlpkit.{name}")
 
 
 def kind_of(path: PathLike) -> str:

@@ -1,10 +1,12 @@
 """Reading and cleaning from Python."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from nlpkit.api.arguments import Input, source_and_settings
 from nlpkit.io.shards import INNER_BREAK
+from nlpkit.io.streams import lines_of
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.clean_options import CleanOptions
 from nlpkit.text.cleaning import clean_source
@@ -13,14 +15,11 @@ from nlpkit.text.cleaning import clean_source
 def read_documents(input: Input, **options: Any) -> Iterator[str]:
     """Yield each document's text, uncleaned, as every command reads it."""
     source, resources = source_and_settings(input, options, Resources)
-    return (document.replace(INNER_BREAK, "\n") for document in _lines(source.map(bytes, resources)))
+    documents = chain.from_iterable(source.map(lines_of, resources))
+    return (document.replace(INNER_BREAK, "\n") for document in documents)
 
 
 def clean(input: Input, **options: Any) -> Iterator[str]:
     """Yield each document as one line of clean text."""
-    return _lines(clean_source(*source_and_settings(input, options, CleanOptions, Resources)))
-
-
-def _lines(blocks: Iterable[bytes]) -> Iterator[str]:
-    for block in blocks:
-        yield from block.decode().split("\n")[:-1]
+    blocks = clean_source(*source_and_settings(input, options, CleanOptions, Resources))
+    return chain.from_iterable(map(lines_of, blocks))

@@ -14,10 +14,10 @@ from nlpkit.models.language.options import NgramOptions, SamplingOptions
 from nlpkit.models.model_options import NewTextOptions
 from nlpkit.neural import require_extra
 from nlpkit.neural.hub import is_neural
-from nlpkit.neural.options import ContextOptions, DeviceOptions, PairOptions, PretrainingOptions, refuse_given
+from nlpkit.neural.options import ContextOptions, DeviceOptions, PairOptions, PretrainingOptions
 from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.resources import Resources
-from nlpkit.runtime.settings import Settings
+from nlpkit.runtime.settings import Settings, refuse_given
 from nlpkit.text.options import TextOptions
 
 if TYPE_CHECKING:

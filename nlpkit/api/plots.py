@@ -10,7 +10,7 @@ from nlpkit.api.arguments import Input, source_and_settings
 from nlpkit.api.artifacts import kind_of
 from nlpkit.embeddings.formats import holds_vectors, opened
 from nlpkit.embeddings.vectors import WordVectors
-from nlpkit.io.container import ZIP_MAGIC, Artifact
+from nlpkit.io.container import Artifact, is_zip
 from nlpkit.io.output import PathLike, format_suffix
 from nlpkit.io.source import Source
 from nlpkit.io.streams import open_input
@@ -129,7 +129,7 @@ def _losses(model: Any) -> list[float]:
         stored = stored_settings(model)
     elif isinstance(model, str | os.PathLike):
         with open_input(model) as stream:
-            if stream.peek(4)[:4] == ZIP_MAGIC:  # type: ignore[attr-defined]
+            if is_zip(stream):
                 settings = Artifact(model, stream=stream).settings
                 stored = settings.get("training") or settings
     losses = stored.get("losses") if isinstance(stored, dict) else None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from nlpkit.api.arguments import Input, source_and_settings
 from nlpkit.corpus.phrases_options import PhraseOptions
 from nlpkit.io.output import PathLike, check_outputs, write_blocks
+from nlpkit.io.streams import lines_of
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import WORD_DEFAULTS, Span, SubwordOptions, TextOptions, UnitOptions
 from nlpkit.text.stopwords import listed_stopwords
@@ -79,5 +80,5 @@ def _phrase_settings(input: Input, options: dict[str, Any]) -> tuple[Any, ...]:
 
 def _token_lists(blocks: Iterable[bytes]) -> Iterator[list[str]]:
     for block in blocks:
-        for line in block.decode().split("\n")[:-1]:
+        for line in lines_of(block):
             yield line.split(" ") if line else []

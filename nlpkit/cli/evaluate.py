@@ -11,9 +11,9 @@ from nlpkit.cli.options import (
 )
 from nlpkit.embeddings.options import ScoringOptions
 from nlpkit.models.model_options import GoldOptions
-from nlpkit.neural.options import DecodingOptions, DeviceOptions, PairOptions, TargetOptions, refuse_given
+from nlpkit.neural.options import DecodingOptions, DeviceOptions, PairOptions, TargetOptions
 from nlpkit.runtime.resources import Resources
-from nlpkit.runtime.settings import Settings
+from nlpkit.runtime.settings import Settings, refuse_given
 
 if TYPE_CHECKING:
     from nlpkit.io.source import Source
@@ -50,11 +50,11 @@ def evaluate(
       nlpkit evaluate vectors.npz questions-words.txt wordsim353.tsv --restrict 30000
     """
     from nlpkit.api.artifacts import evaluator_for, named_function
-    from nlpkit.cli.tables import write_table
+    from nlpkit.cli.tables import write_records
 
     evaluator = evaluator_for(model)
     given = {type(group): group for group in groups.values()}
     options = [given.pop(group) for group in evaluator.options]
     refuse_given(f"the kind of model in {model}", *given.values())
     table = named_function(evaluator.function)(model, source, *options, resources)
-    write_table(list(table[0]), [[list(row.values()) for row in table]], output, as_json)
+    write_records(table, output, as_json)

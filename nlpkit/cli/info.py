@@ -18,11 +18,11 @@ def info(file: str, output: str | None, as_json: bool) -> None:
       nlpkit info vectors.npz
     """
     from nlpkit.api import artifacts
-    from nlpkit.cli.tables import write_table
+    from nlpkit.cli.tables import write_records, write_table
 
     facts = artifacts.info(file)
     if as_json:
-        write_table(list(facts), [[list(facts.values())]], output, as_json)
+        write_records([facts], output, as_json)
     else:
         write_table(("property", "value"), [list(_flattened(facts))], output, as_json)
 

@@ -8,6 +8,7 @@ from nlpkit.analysis.options import IndexOptions, SearchOptions
 from nlpkit.cli.options import INPUT_PATH, command, json_option, output_option, settings_options
 from nlpkit.cli.tables import write_table
 from nlpkit.io.options import ReadOptions
+from nlpkit.io.streams import lines_of
 from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import WORD_DEFAULTS, TextOptions
@@ -87,7 +88,7 @@ def search(
         yield from index.batches(query)
         yield index.similar_to(similar_to)
         for shard in asked.shards() if asked else ():
-            yield from index.batches(shard.read().decode().split("\n")[:-1])
+            yield from index.batches(lines_of(shard.read()))
 
     columns = Hit._fields if index.texts is not None else Hit._fields[:-1]
     write_table(columns, ([hit[: len(columns)] for hit in hits] for hits in batches()), output, as_json)

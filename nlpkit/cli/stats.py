@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from nlpkit.analysis.options import StatsOptions
 from nlpkit.cli.options import command, json_option, output_option, settings_options, source_options
-from nlpkit.cli.tables import write_table
+from nlpkit.cli.tables import write_records, write_table
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import WORD_DEFAULTS, TextOptions
 
@@ -39,7 +39,7 @@ def stats(
 
     figures = asdict(corpus_stats(source, text, options, resources))
     if as_json:
-        write_table(list(figures), [[list(figures.values())]], output, as_json)
+        write_records([figures], output, as_json)
     else:
         write_table(("statistic", "value", "term"), [list(_rows(figures))], output, as_json)
 

@@ -5,7 +5,7 @@ import math
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from nlpkit.io.output import STDOUT, write_blocks
 
@@ -27,6 +27,11 @@ def write_table(
     else:
         texts = ("".join("\t".join(map(_cell, row)) + "\n" for row in batch) for batch in batches)
     write_blocks(output, (text.encode(errors="backslashreplace") for text in texts))
+
+
+def write_records(records: Sequence[Mapping[str, object]], output: str | None, as_json: bool) -> None:
+    """Write one or more rows that have the same keys."""
+    write_table(list(records[0]), [[list(record.values()) for record in records]], output, as_json)
 
 
 def _json_line(columns: Sequence[str], row: Row) -> str:

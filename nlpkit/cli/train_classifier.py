@@ -8,10 +8,11 @@ from nlpkit.io.output import check_outputs
 from nlpkit.models.classification.options import TEXT_DEFAULTS, ClassifierOptions, LabelOptions
 from nlpkit.models.model_options import ReportOptions
 from nlpkit.neural import require_extra
-from nlpkit.neural.options import TuningOptions, refuse_given
+from nlpkit.neural.options import TuningOptions
 from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.progress import log
 from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import refuse_given
 from nlpkit.text.options import TextOptions
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def train_classifier(
         return
     refuse_given("a linear model; name an encoder with --init", tuning)
     check_outputs(filter(None, [output, report.confusion]))
-    from nlpkit.cli.tables import write_table
+    from nlpkit.cli.tables import write_records
     from nlpkit.models.classification.training import Training, summary
 
     training = Training.read(source, labelling, text, options, resources)
@@ -88,4 +89,4 @@ def train_classifier(
         (model := training.fit()).save(output)
         log.info(summary(model))
     if table is not None:
-        write_table(list(table[0]), [[list(row.values()) for row in table]], None, as_json)
+        write_records(table, None, as_json)

@@ -19,6 +19,7 @@ from nlpkit.features.matrix import DocumentMatrix, row_blocks, stack_rows
 from nlpkit.io.container import pack_words
 from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
+from nlpkit.io.streams import lines_of
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.jit import kernel
 from nlpkit.runtime.progress import count, log, progress
@@ -176,7 +177,7 @@ class Embedder:
             raise NlpkitError(f"{name} was made with other word vectors. Give those with --vectors.")
         try:
             text, options = TextOptions.from_json(settings["text"]), EmbedOptions.from_json(settings["embed"])
-            words = bytes(arrays.get("weighted_words", b"")).decode().split("\n")[:-1]
+            words = lines_of(bytes(arrays.get("weighted_words", b"")))
             weights = dict(zip(words, map(float, arrays.get("word_weights", ())), strict=True))
             direction = arrays.get("common_direction")
             if direction is not None:

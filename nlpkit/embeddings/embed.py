@@ -11,12 +11,13 @@ from nlpkit.embeddings.options import EmbedOptions
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.features.coverage import Coverage
 from nlpkit.features.matrix import DocumentMatrix, load_matrix
-from nlpkit.features.vectorize import refuse_changes, text_for
 from nlpkit.io.output import PathLike, is_stream
 from nlpkit.io.source import Source
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import refuse_changes
 from nlpkit.text.options import TextOptions
+from nlpkit.text.stored import text_for_matrix
 
 
 def embed_source(
@@ -40,7 +41,7 @@ def embed_source(
         embedder = Embedder.from_matrix(fitted, like_path, vectors)
         refuse_changes(options, EmbedOptions(), embedder.options, named=named)
         # Keeping case is this command's default, and so no request to change anything.
-        text = text_for(embedder.text, text.replace(lowercase=True))
+        text = text_for_matrix(embedder.text, text.replace(lowercase=True))
         corpus = read_corpus(source, text, resources, may_be_blank=True)
         rows = embedder.transform(corpus, resources, coverage)
     elif vectors is None:

@@ -123,11 +123,6 @@ def _correlation(first: np.ndarray, second: np.ndarray) -> float | None:
     return float(np.corrcoef(first, second)[0, 1])
 
 
-def score_vectors(vectors: WordVectors, path: PathLike, **options: Any) -> Score:
-    """One set's headline: the accuracy on all its analogies, or the Spearman correlation of its pairs."""
-    return _headline(Scorer(vectors, ScoringOptions(**options)).score(read_gold_set(path)))
-
-
 def _headline(scores: list[Score]) -> Score:
     return scores[-1] if scores[-1].measure == "accuracy" else scores[0]
 

@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 from numpy.lib import format as npy
@@ -23,8 +23,9 @@ from numpy.typing import DTypeLike
 
 from nlpkit import __version__
 from nlpkit.io.output import PathLike, is_stream, open_output
-from nlpkit.io.streams import display_name, open_input
+from nlpkit.io.streams import display_name, lines_of, open_input
 from nlpkit.runtime.errors import NlpkitError, UsageError
+from nlpkit.runtime.settings import Settings
 
 FORMAT_VERSION = 1
 MANIFEST = "nlpkit.json"
@@ -39,6 +40,8 @@ _WRITE_BYTES = 4 << 20
 # A compressed container may unpack to the larger of these.
 MAX_EXPANSION, ALWAYS_UNPACKED_BYTES = 200, 1 << 30
 
+Group = TypeVar("Group", bound=Settings)
+
 
 @dataclass(frozen=True)
 class ChunkedArray:
@@ -47,6 +50,11 @@ class ChunkedArray:
     shape: tuple[int, ...]
     dtype: DTypeLike
     chunks: Iterable[np.ndarray]
+
+
+def is_zip(stream: Any) -> bool:
+    """Whether an opened input begins as an `.npz` does. Nothing is taken from it."""
+    return stream.peek(len(ZIP_MAGIC)).startswith(ZIP_MAGIC)
 
 
 def pack_words(words: Iterable[str]) -> np.ndarray:
@@ -123,7 +131,7 @@ class Artifact:
         self.name = display_name(path)
         with ExitStack() as opened:
             stream = stream or opened.enter_context(open_input(path))
-            if stream.peek(4)[:4] != ZIP_MAGIC:  # type: ignore[attr-defined]
+            if not is_zip(stream):
                 raise NlpkitError(f"{self.name} is not an .npz file.")
             if not (type(stream) is io.BufferedReader and Path(path).is_file()):
                 stream = opened.enter_context(_unpacked(stream, path))
@@ -175,7 +183,12 @@ class Artifact:
     def words(self, name: str) -> list[str]:
         """A member written by `pack_words`."""
         with self.reading():
-            return str(self.array(name, np.uint8).data, "utf-8").split("\n")[:-1]
+            return lines_of(self.array(name, np.uint8).data)
+
+    def options(self, name: str, group: type[Group]) -> Group:
+        """The settings that are stored under this name."""
+        with self.reading():
+            return group.from_json(self.settings[name])
 
     def damaged(self, problem: object) -> NlpkitError:
         """The error for content that a loader finds inconsistent."""
@@ -204,6 +217,7 @@ class Artifact:
             struct.error,
             ValueError,
             TypeError,
+            AttributeError,
             IndexError,
             OverflowError,
             NotImplementedError,

@@ -13,7 +13,7 @@ from nlpkit.io.formats.detect import TABLES, format_by_suffix
 from nlpkit.io.options import ReadOptions
 from nlpkit.io.reader import Reader, extraction_weight, is_regular_file, skip_file
 from nlpkit.io.shards import INNER_BREAK, Batch, Block, Shard, blocks_of
-from nlpkit.io.streams import BLOCK_BYTES, STDIN, display_name
+from nlpkit.io.streams import BLOCK_BYTES, STDIN, display_name, lines_of
 from nlpkit.io.tally import Tally
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.progress import progress
@@ -90,7 +90,7 @@ class Source:
 
     def documents(self) -> Iterator[str]:
         for shard in self.shards():
-            yield from shard.read().decode().split("\n")[:-1]
+            yield from lines_of(shard.read())
 
     def _reader(self, files: list[str], label_field: str | None = None) -> Reader:
         has_fields = bool(self.options.field) or label_field is not None or self.options.header is not None

@@ -178,6 +178,11 @@ def _checked(block: bytes, name: str, lines_before: int) -> bytes:
     return block.replace(b"\r\n", b"\n") if _LONE_RETURN.search(block) else block.replace(b"\r", b"")
 
 
+def lines_of(block: bytes | memoryview) -> list[str]:
+    """The lines of UTF-8 text in which each, the last too, ends with a newline."""
+    return str(block, "utf-8").split("\n")[:-1]
+
+
 class LineQueue(Iterator[str]):
     """The lines of decoded blocks, without their ends. Lines can be put back."""
 
@@ -187,7 +192,7 @@ class LineQueue(Iterator[str]):
 
     def __next__(self) -> str:
         while not self.waiting:
-            self.waiting.extend(next(self._blocks).decode().split("\n")[:-1])
+            self.waiting.extend(lines_of(next(self._blocks)))
         return self.waiting.popleft()
 
     def put_back(self, lines: list[str]) -> None:

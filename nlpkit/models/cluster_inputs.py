@@ -7,7 +7,6 @@ from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.features.matrix import DocumentMatrix
 from nlpkit.features.options import PER_TOKEN_METHODS, TermOptions
 from nlpkit.features.reading import matrix_in
-from nlpkit.features.vectorize import refuse_changes
 from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io.options import ReadOptions
 from nlpkit.io.output import PathLike
@@ -16,6 +15,7 @@ from nlpkit.models.cluster_options import ClusterOptions
 from nlpkit.models.clustering import Clusters, cluster_documents, cluster_words
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import refuse_changes
 from nlpkit.text.options import WORD_DEFAULTS, TextOptions
 
 

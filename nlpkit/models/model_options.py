@@ -1,10 +1,9 @@
 """Options that classifiers, taggers and language models share."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from nlpkit.models.classification.options import LabelOptions
-from nlpkit.runtime.errors import UsageError
-from nlpkit.runtime.settings import Settings, flag_of, setting
+from nlpkit.runtime.settings import Settings, refuse_given, setting
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,4 @@ class GoldOptions(ReportOptions, NewTextOptions, LabelOptions):
     per_document: bool = setting(False, "Give a language model's scores for each document.")
 
     def allow_only(self, model: str, *names: str) -> None:
-        for field in fields(self):
-            if field.name not in names and getattr(self, field.name) != field.default:
-                raise UsageError(f"{flag_of(field)} does not apply to {model}.")
+        refuse_given(model, self, allowed=names)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nlpkit.io.streams import lines_of
 from nlpkit.text.options import TextOptions
 from nlpkit.text.scan import Scan
 from nlpkit.text.sentences import sentence_spans
@@ -18,7 +19,7 @@ def scan_sequences(text: TextOptions, split_sentences: bool, lines: bytes) -> tu
         return tokens, np.arange(len(tokens.offsets))
     sentences: list[str] = []
     offsets = [0]
-    for document in lines.decode().split("\n")[:-1]:
+    for document in lines_of(lines):
         sentences += [
             document[start:end] for start, end in sentence_spans(document, text.lang, text.abbreviations)
         ]

@@ -8,7 +8,7 @@ import dataclasses
 import math
 import types
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -114,6 +114,34 @@ def _checked(field: dataclasses.Field[Any], value: Any) -> Any:
     if option.maximum is not None and value > option.maximum:
         raise ValueError(f"must be at most {option.maximum}, not {value}.")
     return value
+
+
+def refuse_given(what: str, *groups: Settings, allowed: Collection[str] = ()) -> None:
+    """Raise if any option of these groups was given, though `what` would ignore it."""
+    for group in groups:
+        for field in dataclasses.fields(group):
+            if field.name not in allowed and getattr(group, field.name) != field.default:
+                raise UsageError(f"{flag_of(field)} does not apply to {what}.")
+
+
+def refuse_changes(
+    given: Settings,
+    default: Settings,
+    stored: Settings,
+    problem: str = "differs from the options that the matrix was made with",
+    named: Collection[str] = (),
+) -> None:
+    """A fitted model's options are final: one that was asked for and differs would go unheeded.
+
+    An option counts as asked for if it is not the default, or is among those `named`.
+    """
+    for field in dataclasses.fields(given):
+        value = getattr(given, field.name)
+        asked = value != getattr(default, field.name) or (field.name in named and value is not None)
+        if asked and value != getattr(stored, field.name):
+            off = field.metadata["option"].off
+            flag = f"--{off}" if off and not value else flag_of(field)
+            raise UsageError(f"{flag} {problem}. Leave it out.")
 
 
 def split_options(options: Mapping[str, Any], *groups: type[Settings]) -> tuple[Any, ...]:

@@ -1,11 +1,11 @@
 """The options of `plot`."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Literal
 
 from nlpkit.runtime.errors import UsageError
-from nlpkit.runtime.settings import Settings, flag_of, setting
+from nlpkit.runtime.settings import Settings, refuse_given, setting
 
 MAX_WORDS = 5000
 _WORD_MAP_ONLY = ("words", "words_file", "neighbours", "analogy", "pair", "projection", "dim", "seed")
@@ -70,10 +70,6 @@ class PlotOptions(Settings):
 
     def refuse_moot(self, kind: str) -> None:
         """Raise if an option was given that this kind of picture would ignore."""
-        heeded = _HEEDED.get(kind, ())
-        for field in fields(self):
-            if (
-                field.name not in ("kind", "title", "size", *heeded)
-                and getattr(self, field.name) != field.default
-            ):
-                raise UsageError(f"{flag_of(field)} does not apply to a plot of kind '{kind}'.")
+        refuse_given(
+            f"a plot of kind '{kind}'", self, allowed=("kind", "title", "size", *_HEEDED.get(kind, ()))
+        )

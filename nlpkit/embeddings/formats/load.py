@@ -11,9 +11,9 @@ from typing import BinaryIO
 from nlpkit.embeddings.formats.npz import KIND, unpack_vectors
 from nlpkit.embeddings.formats.rows import Rows, first_non_finite
 from nlpkit.embeddings.vectors import WordVectors
-from nlpkit.io.container import MANIFEST, ZIP_MAGIC, Artifact
+from nlpkit.io.container import MANIFEST, ZIP_MAGIC, Artifact, is_zip
 from nlpkit.io.output import PathLike, is_stream
-from nlpkit.io.streams import decode_lines, display_name, open_input
+from nlpkit.io.streams import carriage_return_error, decode_lines, display_name, open_input
 from nlpkit.runtime.errors import NlpkitError, UsageError
 
 _CHUNK_BYTES = 2 << 20
@@ -68,19 +68,15 @@ def read_vectors(
     if limit is not None and limit < 1:
         raise UsageError(f"--limit: must be at least 1, not {limit}.")
     with open_input(path) as stream:
-        if stream.peek(4)[:4] != ZIP_MAGIC:  # type: ignore[attr-defined]
+        if not is_zip(stream):
             return _read_outside_format(stream, display_name(path), limit, threads)
         artifact = Artifact(path, KIND, stream=stream)
-    return "nlpkit .npz", _vectors_in(artifact, limit, lazy)
-
-
-def _vectors_in(artifact: Artifact, limit: int | None = None, lazy: bool = False) -> WordVectors:
     vectors = unpack_vectors(artifact, limit, lazy)
     if not lazy and (row := first_non_finite(vectors.matrix)) is not None:
         raise artifact.damaged(f"the vector of {vectors.words[row]!r} is not finite")
     if not lazy and len(vectors.index) < len(vectors):
         raise artifact.damaged("it lists a word twice")
-    return vectors
+    return "nlpkit .npz", vectors
 
 
 def _read_outside_format(
@@ -163,7 +159,7 @@ def _not_vectors(head: bytes, name: str) -> str:
     if _CONTROL_BYTE.search(head[:4096]):
         return f"{name} is binary data in none of the vector formats: word2vec, fastText or nlpkit's .npz."
     if b"\r" in line.rstrip():
-        return f"{name} has only \\r line ends. Convert them, for example with: tr '\\r' '\\n'"
+        return str(carriage_return_error(name))
     return (
         f"{name} does not hold word vectors. Its first line should be 'ROWS DIMENSIONS', or a word and its "
         f"numbers with spaces or tabs between them, but it starts {line[:60].decode(errors='replace')!r}."

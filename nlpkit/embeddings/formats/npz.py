@@ -6,7 +6,6 @@ from nlpkit.embeddings.subwords import LONGEST_NGRAM, Subwords
 from nlpkit.embeddings.vectors import WordVectors
 from nlpkit.io import container
 from nlpkit.io.output import PathLike
-from nlpkit.runtime.errors import UsageError
 from nlpkit.text.options import TextOptions
 
 KIND = "vectors"
@@ -43,12 +42,10 @@ def unpack_vectors(artifact: container.Artifact, limit: int | None = None, lazy:
     if counts is not None and counts.min() < 0:
         raise artifact.damaged("a word's count is negative")
     settings = artifact.settings
-    try:
-        text = None if settings["text"] is None else TextOptions.from_json(settings["text"])
+    with artifact.reading():
+        text = None if settings["text"] is None else artifact.options("text", TextOptions)
         subwords = _unpack_subwords(artifact, matrix.shape[1], lazy) if "subwords" in settings else None
         return WordVectors(words[:limit], matrix[:limit], counts, text, subwords, dict(settings["training"]))
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError, UsageError) as error:
-        raise artifact.damaged(f"its settings are wrong ({error})") from error
 
 
 def _unpack_subwords(artifact: container.Artifact, dim: int, lazy: bool) -> Subwords:

@@ -8,16 +8,15 @@ import numpy as np
 from nlpkit.corpus.corpus import Corpus
 from nlpkit.features.coverage import Coverage
 from nlpkit.features.matrix import Rows
+from nlpkit.features.options import PER_TOKEN_METHODS
 from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io import container
 from nlpkit.io.output import PathLike
 from nlpkit.models.classification.solvers import linear_scores, softmax
 from nlpkit.models.classification.targets import Encoding
-from nlpkit.models.stored import stored_settings
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.strings import Strings
-from nlpkit.text.options import TextOptions
 
 if TYPE_CHECKING:
     from nlpkit.embeddings.documents import Embedder
@@ -98,11 +97,9 @@ def load_classifier(path: PathLike | Classifier) -> Classifier:
     training, columns, vectorizer, embedder = parts
     features: Vectorizer | Embedder | None = None
     height = None
-    if vectorizer or embedder:
-        stored_settings(artifact, "text", TextOptions, vectorizer or embedder)
     if vectorizer:
         features = Vectorizer.from_artifact(artifact, vectorizer)
-        if features.options.method in ("index", "onehot"):
+        if features.options.method in PER_TOKEN_METHODS:
             raise artifact.damaged("its rows are not documents")
         height = 1 + features.columns
     elif embedder:

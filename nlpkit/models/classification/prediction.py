@@ -23,12 +23,12 @@ from nlpkit.models.classification.targets import Encoding, listed
 from nlpkit.models.classification.training import matrix_labels, read_labelled
 from nlpkit.models.metrics import Table, label_report, regression_report
 from nlpkit.models.model_options import GoldOptions
-from nlpkit.models.stored import text_for_model
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.progress import log
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import TextOptions
 from nlpkit.text.scan import Scan
+from nlpkit.text.stored import text_for_model
 
 _ONE_THREAD = Resources(threads=1)
 _COVERAGE_WORDING = ("The model knows", "new text's")

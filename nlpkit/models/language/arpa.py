@@ -15,8 +15,7 @@ from nlpkit.io.streams import LineError, decode_lines, display_name, read_chunks
 from nlpkit.models.language.model import END, MARKERS, START, UNKNOWN, LanguageModel
 from nlpkit.models.language.options import MAX_ORDER, NgramOptions
 from nlpkit.models.rendering import join_cells
-from nlpkit.models.stored import checked_settings
-from nlpkit.runtime.errors import NlpkitError
+from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.progress import count, log
 from nlpkit.runtime.strings import Strings, StringTable, as_bytes
 from nlpkit.text.options import TextOptions
@@ -221,9 +220,9 @@ class _Reader:
             return NgramOptions(), None
         try:
             stored = json.loads(self.preamble[len(_SETTINGS_COMMENT) : self.preamble.index(b"\n")])
-            text = stored["text"] and checked_settings(stored["text"], TextOptions)
-            return checked_settings(stored["ngram"], NgramOptions), text or None
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            text = stored["text"] and TextOptions.from_json(stored["text"])
+            return NgramOptions.from_json(stored["ngram"]), text or None
+        except (ValueError, KeyError, TypeError, RecursionError, UsageError) as error:
             raise LineError(self.name, 1, f"the settings in this comment are damaged ({error}).") from error
 
 

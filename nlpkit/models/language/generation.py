@@ -7,9 +7,9 @@ import numpy as np
 
 from nlpkit.models.language.model import END, START, UNKNOWN, LanguageModel
 from nlpkit.models.language.options import SamplingOptions
-from nlpkit.models.stored import text_for_model
 from nlpkit.runtime.progress import log
 from nlpkit.runtime.strings import Strings
+from nlpkit.text.stored import text_for_model
 from nlpkit.text.tokenizer import tokenizer_for
 
 _JOINS_PREVIOUS = re.compile(r"[.,;:!?%)\]}”’»…]+|n['’]t|['’](?:s|re|ve|ll|d|m)|-", re.IGNORECASE)

@@ -11,7 +11,6 @@ from nlpkit.io import container
 from nlpkit.io.output import PathLike, format_suffix
 from nlpkit.io.streams import open_input
 from nlpkit.models.language.options import NgramOptions
-from nlpkit.models.stored import stored_settings
 from nlpkit.runtime.jit import helper, kernel
 from nlpkit.runtime.strings import Strings, StringTable
 from nlpkit.text.options import TextOptions
@@ -125,11 +124,11 @@ def load_language_model(path: PathLike | LanguageModel) -> LanguageModel:
     if isinstance(path, LanguageModel):
         return path
     with open_input(path) as stream:
-        if stream.peek(4)[:4] != container.ZIP_MAGIC:  # type: ignore[attr-defined]
+        if not container.is_zip(stream):
             return read_arpa(stream, path)
         artifact = container.Artifact(path, KIND, stream=stream)
-    options = stored_settings(artifact, "ngram", NgramOptions)
-    text = stored_settings(artifact, "text", TextOptions) if artifact.settings.get("text") else None
+    options = artifact.options("ngram", NgramOptions)
+    text = artifact.options("text", TextOptions) if artifact.settings.get("text") else None
     words = Strings.from_list(artifact.words("words"))
     starts = artifact.array("starts", np.int64, (options.order + 1,)).tolist()
     last_words = artifact.array("last_words", np.int32, (starts[-1],))

@@ -13,11 +13,11 @@ from nlpkit.models.language.model import START, UNKNOWN, LanguageModel, load_lan
 from nlpkit.models.language.options import NgramOptions
 from nlpkit.models.model_options import GoldOptions
 from nlpkit.models.sequences import scan_sequences
-from nlpkit.models.stored import text_for_model
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.progress import count, log
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import TextOptions
+from nlpkit.text.stored import text_for_model
 
 
 def fit_language_model(

@@ -13,7 +13,6 @@ from nlpkit.io.output import format_suffix
 from nlpkit.io.source import Source
 from nlpkit.models.rendering import join_cells
 from nlpkit.models.sequences import scan_sequences
-from nlpkit.models.stored import text_for_model
 from nlpkit.models.tagging.attributes import starts_character
 from nlpkit.models.tagging.entities import ENTITY_COLUMNS, BlockEntities, Entity, entity_rows, numbered
 from nlpkit.models.tagging.spans import entity_spans, marks_entities
@@ -23,6 +22,7 @@ from nlpkit.runtime.jit import kernel
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.strings import NEWLINE, Strings, as_bytes
 from nlpkit.text.scan import Scan
+from nlpkit.text.stored import text_for_model
 
 Result = TypeVar("Result")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from nlpkit.io.source import INNER_BREAK, Source
+from nlpkit.io.streams import lines_of
 from nlpkit.models.tagging.patterns import find_patterns
 from nlpkit.runtime.resources import Resources
 
@@ -12,7 +13,7 @@ BlockEntities = tuple[int, list[Entity]]  # the number of documents; and entitie
 
 
 def entity_rows(lines: bytes, found: Iterable[tuple[int, int, int, str]]) -> BlockEntities:
-    documents = lines.decode().split("\n")[:-1]
+    documents = lines_of(lines)
     return len(documents), [
         (number, start, end, name, documents[number][start:end].replace(INNER_BREAK, "\n"))
         for number, start, end, name in found

@@ -10,7 +10,6 @@ import numpy as np
 
 from nlpkit.io import container
 from nlpkit.io.output import PathLike
-from nlpkit.models.stored import stored_settings
 from nlpkit.models.tagging.attributes import (
     LOWER,
     TAGS,
@@ -126,8 +125,8 @@ def load_tagger(path: PathLike | Tagger) -> Tagger:
     if not isinstance(path, str | os.PathLike):
         return path
     artifact = container.Artifact(path, KIND)
-    options = stored_settings(artifact, "tagger", TaggerOptions)
-    text = stored_settings(artifact, "text", TextOptions)
+    options = artifact.options("tagger", TaggerOptions)
+    text = artifact.options("text", TextOptions)
     try:
         templates = list(artifact.settings["templates"])
         compile_templates(templates)
