@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from nlpkit.embeddings.formats import load_vectors, opened, save_vectors
+from nlpkit.embeddings.formats import opened
 from nlpkit.embeddings.options import EMBED_TEXT_DEFAULTS, AnalogyOptions, SimilarOptions
 from nlpkit.embeddings.queries import Analogy, Answer, OddOneOut, Questions, Similar, Similarity
 from nlpkit.embeddings.vectors import WordVectors
@@ -16,18 +16,6 @@ from nlpkit.runtime.settings import split_options
 if TYPE_CHECKING:
     from nlpkit.api.arguments import Input
     from nlpkit.features.matrix import DocumentMatrix
-
-__all__ = [
-    "WordVectors",
-    "analogies",
-    "analogy",
-    "embed",
-    "load_vectors",
-    "odd_one_out",
-    "save_vectors",
-    "similar",
-    "similarity",
-]
 
 Vectors = WordVectors | PathLike
 

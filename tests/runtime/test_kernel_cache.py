@@ -29,7 +29,8 @@ PROGRAM = [
 def install(cli):
     package = Path(nlpkit.__file__).parent
     shutil.copytree(package / "runtime", cli.folder / "nlpkit/runtime", ignore=lambda *_: ["__pycache__"])
-    shutil.copy(package / "__init__.py", cli.folder / "nlpkit")
+    for path in package.glob("__init__.*"):
+        shutil.copy(path, cli.folder / "nlpkit")
     for name, text in (("inner", HELPER.format(1)), ("middle", MIDDLE), ("outer", KERNEL)):
         cli.write(f"nlpkit/{name}.py", text)
     return cli

@@ -1,0 +1,53 @@
+# The public names. Editors and type checkers read this, and `__init__.py` loads each on first use.
+
+from .api.analysis import cluster as cluster
+from .api.analysis import keywords as keywords
+from .api.analysis import search as search
+from .api.analysis import search_index as search_index
+from .api.analysis import stats as stats
+from .api.artifacts import convert as convert
+from .api.artifacts import evaluate as evaluate
+from .api.artifacts import info as info
+from .api.cleaning import clean as clean
+from .api.cleaning import read_documents as read_documents
+from .api.features import vectorize as vectorize
+from .api.models import classify as classify
+from .api.models import cross_validate as cross_validate
+from .api.models import find_entities as find_entities
+from .api.models import generate as generate
+from .api.models import next_words as next_words
+from .api.models import perplexity as perplexity
+from .api.models import tag as tag
+from .api.models import train_classifier as train_classifier
+from .api.models import train_lm as train_lm
+from .api.models import train_tagger as train_tagger
+from .api.neural import embed_tokens as embed_tokens
+from .api.neural import fine_tune as fine_tune
+from .api.neural import train_seq2seq as train_seq2seq
+from .api.neural import translate as translate
+from .api.pipelines import run as run
+from .api.plots import plot as plot
+from .api.tokens import find_phrases as find_phrases
+from .api.tokens import join_phrases as join_phrases
+from .api.tokens import stopwords as stopwords
+from .api.tokens import token_spans as token_spans
+from .api.tokens import tokenize as tokenize
+from .api.tokens import train_tokenizer as train_tokenizer
+from .api.training import train_embeddings as train_embeddings
+from .api.vectors import analogies as analogies
+from .api.vectors import analogy as analogy
+from .api.vectors import embed as embed
+from .api.vectors import odd_one_out as odd_one_out
+from .api.vectors import similar as similar
+from .api.vectors import similarity as similarity
+from .embeddings.formats import load_vectors as load_vectors
+from .embeddings.formats import save_vectors as save_vectors
+from .embeddings.vectors import WordVectors as WordVectors
+from .features.matrix import load_matrix as load_matrix
+from .models.classification.classifier import load_classifier as load_classifier
+from .models.language.model import load_language_model as load_language_model
+from .models.tagging.tagger import load_tagger as load_tagger
+from .runtime.errors import NlpkitError as NlpkitError
+from .runtime.errors import UsageError as UsageError
+
+__version__: str
