@@ -52,7 +52,11 @@ def build_index(
     if options.metric in ("bm25", "js") and vectors is not None:
         raise UsageError(f"--metric {options.metric} uses no --vectors.")
     builder = _Builder(
-        options.metric, indexing, text, resources, None if vectors is None else opened(vectors)
+        options.metric,
+        indexing,
+        text,
+        resources,
+        None if vectors is None else opened(vectors, threads=resources.threads),
     )
     texts = None
     if (matrix := matrix_in(corpus, resources)) is not None:

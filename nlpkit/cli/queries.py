@@ -81,18 +81,12 @@ class QueryRun:
 
     def _arriving(self, split: Callable[[str], Words]) -> Iterable[Sequence[Words]]:
         """Batches of the lines that have come, so that a slow pipe is answered line by line."""
-        from nlpkit.io.streams import STDIN, decode_lines, display_name, open_input, read_chunks
+        from nlpkit.io.streams import STDIN, line_batches
 
         path = self.queries or STDIN
         if path == STDIN and (self.vectors == STDIN or (self.queries is None and sys.stdin.isatty())):
             raise UsageError("No query. Give words, pipe queries in, or type them after --queries -.")
-
-        def batches() -> Iterator[Sequence[Words]]:
-            with open_input(path) as stream:
-                for block in decode_lines(read_chunks(stream), display_name(path)):
-                    yield [split(line.strip()) for line in block.decode().split("\n") if line.strip()]
-
-        return batches()
+        return ([split(line.strip()) for line in lines if line.strip()] for lines in line_batches(path))
 
     def _prepared(self, questions: "Questions", batch: Sequence[Words]) -> Iterator["Query"]:
         from nlpkit.embeddings.lookup import UnknownWordError

@@ -8,7 +8,6 @@ from nlpkit.analysis.options import IndexOptions, SearchOptions
 from nlpkit.cli.options import INPUT_PATH, command, json_option, output_option, settings_options
 from nlpkit.cli.tables import write_table
 from nlpkit.io.options import ReadOptions
-from nlpkit.io.streams import lines_of
 from nlpkit.runtime.errors import UsageError
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import WORD_DEFAULTS, TextOptions
@@ -63,7 +62,8 @@ def search(
     from nlpkit.analysis.indexing import build_index
     from nlpkit.analysis.search import Hit
     from nlpkit.api.dispatch import stored_embedder
-    from nlpkit.io.source import Source
+    from nlpkit.io.source import Source, list_files
+    from nlpkit.io.streams import line_batches
 
     # The transport solver would import each of these that is installed, which takes seconds.
     os.environ.update(
@@ -73,9 +73,8 @@ def search(
         queries = "-"
     if queries == "-" and (corpus == "-" or sys.stdin is None or sys.stdin.isatty()):
         raise UsageError("No query. Give one after CORPUS, or use --queries FILE or --similar-to N.")
-    asked = Source((queries,), ReadOptions(format="text")) if queries else None
-    if asked is not None:
-        asked.files()  # a missing file shows before the long work
+    if queries:
+        list_files(queries)  # a missing file shows before the long work
     if show_text is None and (output or not sys.stdout.isatty()):
         show_text = False
     source = Source((corpus,), reading, tuple(filter(None, [output, queries])))
@@ -87,8 +86,8 @@ def search(
     def batches() -> Iterator[list[Hit]]:
         yield from index.batches(query)
         yield index.similar_to(similar_to)
-        for shard in asked.shards() if asked else ():
-            yield from index.batches(lines_of(shard.read()))
+        for lines in line_batches(queries) if queries else ():
+            yield from index.batches(lines)
 
     columns = Hit._fields if index.texts is not None else Hit._fields[:-1]
     write_table(columns, ([hit[: len(columns)] for hit in hits] for hits in batches()), output, as_json)

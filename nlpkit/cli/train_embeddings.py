@@ -4,6 +4,7 @@ import click
 
 from nlpkit.cli.options import OUTPUT_PATH, command, settings_options, source_options
 from nlpkit.embeddings.training.options import TrainFiles, TrainOptions
+from nlpkit.runtime.progress import log
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import WORD_DEFAULTS, TextOptions
 
@@ -45,8 +46,11 @@ def train_embeddings(
     from nlpkit.embeddings.formats import check_vector_output, save_vectors
     from nlpkit.embeddings.training.train import train_vectors
 
-    for path in output:
-        check_vector_output(path)
+    formats = set(map(check_vector_output, output))
+    if options.method == "fasttext" and "npz" not in formats:
+        log.info(
+            "Only an .npz keeps the n-grams that give vectors for unseen words. Add -o FILE.npz for them."
+        )
     vectors = train_vectors(source, text, options, files, resources)
     for path in output:
-        save_vectors(vectors, path)
+        save_vectors(vectors, path, threads=resources.threads)

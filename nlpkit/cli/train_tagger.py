@@ -11,7 +11,7 @@ from nlpkit.text.options import TextOptions
 @click.argument("input", nargs=-1, type=INPUT_PATH)
 @click.option("-o", "--output", type=OUTPUT_PATH, required=True, help="The model to write, an .npz file.")
 @settings_options(TaggerOptions, "options")
-@settings_options(ReadOptions, "reading", only=["encoding"])
+@settings_options(ReadOptions, "reading", only=["encoding", "encoding_errors"])
 @settings_options(TextOptions, "text", only=["lang", "abbreviations"])
 @settings_options(Resources, "resources", only=["threads", "memory"])
 def train_tagger(

@@ -131,7 +131,7 @@ def evaluate_vectors(
     model: PathLike | WordVectors, source: "Source", options: ScoringOptions, resources: Resources
 ) -> list[dict[str, Any]]:
     """The table of scores on each of the source's files."""
-    sets = [(display_name(path), read_gold_set(path, source.options.encoding)) for path in source.files()]
+    sets = [(display_name(path), read_gold_set(path, source.options)) for path in source.files()]
     if not sets:
         raise NlpkitError("There is nothing to evaluate on. Name files of analogies or of word pairs.")
     vectors = opened(model, options.restrict, resources.threads)

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from nlpkit.io.options import ReadOptions
 from nlpkit.io.output import PathLike
 from nlpkit.io.streams import LineError, display_name, read_lines
 from nlpkit.runtime.errors import NlpkitError
@@ -30,9 +31,9 @@ class WordPairs:
     ratings: list[float]
 
 
-def read_gold_set(path: PathLike, encoding: str | None = None) -> Analogies | WordPairs:
+def read_gold_set(path: PathLike, options: ReadOptions | None = None) -> Analogies | WordPairs:
     name = display_name(path)
-    numbered = ((number, line.strip(" \r")) for number, line in enumerate(read_lines(path, encoding), 1))
+    numbered = ((number, line.strip(" \r")) for number, line in enumerate(read_lines(path, options), 1))
     lines = [(number, line) for number, line in numbered if line.strip(" \t,;") and not _is_comment(line)]
     rows = _split(lines, name)
     if not any(line.startswith(": ") for _, line in lines):

@@ -55,7 +55,7 @@ def read_conll(source: Source, tag_column: str | None = None) -> Iterator[Senten
         lines = (line for text in source.texts for line in text.removesuffix("\n").split("\n"))
         yield from parse_conll(lines, source.name, tag_column)
     for path in source.files():
-        yield from parse_conll(read_lines(path, source.options.encoding), display_name(path), tag_column)
+        yield from parse_conll(read_lines(path, source.options), display_name(path), tag_column)
 
 
 def parse_conll(lines: Iterable[str], name: str, tag_column: str | None = None) -> Iterator[Sentence]:

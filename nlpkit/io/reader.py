@@ -66,15 +66,8 @@ class Reader:
             else:
                 yield from self._text_blocks(name, chunks, tally)
 
-    def decode(
-        self, name: str, chunks: Iterable[bytes], tally: Tally, declared: str | None = None
-    ) -> Iterator[bytes]:
-        return decode_lines(
-            chunks, name, self.options.encoding or declared, self.options.encoding_errors, tally
-        )
-
     def _text_blocks(self, name: str, chunks: Iterable[bytes], tally: Tally) -> Iterable[Block]:
-        blocks = self.decode(name, chunks, tally)
+        blocks = decode_lines(chunks, name, self.options, tally)
         document = self.options.document
         if document == "file":
             return [_as_one_document(blocks, name)]
@@ -111,7 +104,7 @@ class Reader:
 
         table = Table(name, self.options, self.label_field, tally)
         declared = declared_encoding(start) if format == "xml" else None
-        blocks = chunks if format == "excel" else self.decode(name, chunks, tally, declared)
+        blocks = chunks if format == "excel" else decode_lines(chunks, name, self.options, tally, declared)
         for texts, labels in table_batches(table, format, blocks, partial(is_stalled, stream)):
             yield Block(encode_documents(texts), None if self.label_field is None else labels)
 
@@ -156,7 +149,8 @@ class WholeFile(Shard):
         from nlpkit.io.formats import html, subtitles, xml
 
         declared = None if self.format == "subtitles" else html.declared_encoding(self.content)
-        text = b"".join(self.reader.decode(self.name, [self.content], tally, declared)).decode()
+        blocks = decode_lines([self.content], self.name, self.reader.options, tally, declared)
+        text = b"".join(blocks).decode()
         if self.format == "subtitles":
             return "\n\n".join(subtitles.subtitle_cues(text, self.name))
         if self.format == "xml":

@@ -67,7 +67,7 @@ class ByteRange(Shard):
         with self.path.open("rb") as file:
             file.seek(self.start - lead)
             chunks = [file.read(self.cost + lead)]
-            blocks = decode_lines(chunks, self.name, None, self.options.encoding_errors, tally)
+            blocks = decode_lines(chunks, self.name, self.options, tally)
             try:
                 return b"".join(blocks)[lead:]
             except LineError as error:

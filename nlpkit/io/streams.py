@@ -9,9 +9,10 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from typing import Any, BinaryIO
 
-from nlpkit.io.options import EncodingErrors
+from nlpkit.io.options import EncodingErrors, ReadOptions
 from nlpkit.io.tally import Tally
 from nlpkit.runtime.errors import NlpkitError
 
@@ -106,19 +107,33 @@ def joined(chunks: Iterable[bytes], name: str) -> bytes:
 def decode_lines(
     chunks: Iterable[bytes],
     name: str,
-    encoding: str | None = None,
-    errors: EncodingErrors = "strict",
+    options: ReadOptions | None = None,
     tally: Tally | None = None,
+    declared: str | None = None,
 ) -> Iterator[bytes]:
-    """UTF-8 blocks of whole lines, each line ending in a bare newline. `tally` counts the mended lines."""
+    """UTF-8 blocks of whole lines, each line ending in a bare newline. `tally` counts the mended lines.
+
+    `options` is None for a file that the reading options do not apply to. `declared` is its own encoding.
+    """
     import webencodings
 
+    encoding, errors = (
+        (options.encoding or declared, options.encoding_errors) if options else (None, "strict")
+    )
     fallback = webencodings.Encoding("fallback", codecs.lookup(encoding or "utf-8"))
     lines_before, unfinished = 0, bytearray()
 
     def finished(block: bytes) -> bytes:
         mended = block if errors == "strict" else _mended(block, errors, tally or Tally())
-        return _checked(mended, name, lines_before)
+        if (position := mended.find(b"\0")) >= 0:
+            problem = "holds a NUL byte, so it is binary data, or UTF-16 with no byte-order mark."
+            remedy = "Add --encoding utf-16-le, or for a stray byte --encoding-errors skip."
+            raise fault(mended.count(b"\n", 0, position), problem, remedy)
+        return _without_returns(mended)
+
+    def fault(lines: int, problem: str, remedy: str) -> LineError:
+        advice = remedy if options else "Save the file as UTF-8."
+        return LineError(name, lines_before + lines + 1, f"{problem} {advice}")
 
     handler = "strict" if errors == "strict" else _MARKING
     try:
@@ -134,12 +149,11 @@ def decode_lines(
                 raise LineError(name, lines_before + 1, "the line is longer than the limit of 1 GB.")
     except UnicodeDecodeError as error:
         codec = str(encoding) if error.encoding == "charmap" else error.encoding  # a mark outranks `encoding`
-        line = lines_before + error.object[: error.start].decode(codec, "replace").count("\n")
-        problem = (
-            f"byte 0x{error.object[error.start]:02x} is not valid {codec}. "
-            "Give the file's encoding with --encoding, such as cp1252, or add --encoding-errors replace."
-        )
-        raise LineError(name, line + 1, problem) from error
+        raise fault(
+            error.object[: error.start].decode(codec, "replace").count("\n"),
+            f"byte 0x{error.object[error.start]:02x} is not valid {codec}.",
+            "Give the file's encoding with --encoding, such as cp1252, or add --encoding-errors replace.",
+        ) from error
     except UnicodeError as error:
         raise NlpkitError(f"{name}: {error}. Name the byte order, as in --encoding utf-16-le.") from error
     if lines_before == 0 and b"\r" in unfinished.rstrip():
@@ -165,13 +179,7 @@ def _count_lines(block: bytes) -> int:
     return len(block) - len(block.replace(b"\n", b""))
 
 
-def _checked(block: bytes, name: str, lines_before: int) -> bytes:
-    if (position := block.find(b"\0")) >= 0:
-        problem = (
-            "holds a NUL byte, so it is binary data, or UTF-16 that needs --encoding utf-16-le. "
-            "If it is a stray byte, add --encoding-errors skip."
-        )
-        raise LineError(name, lines_before + block.count(b"\n", 0, position) + 1, problem)
+def _without_returns(block: bytes) -> bytes:
     if b"\r" not in block:
         return block
     # Deleting one byte is several times faster than replacing two.
@@ -199,7 +207,13 @@ class LineQueue(Iterator[str]):
         self.waiting.extendleft(reversed(lines))
 
 
-def read_lines(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[str]:
+def line_batches(path: str | os.PathLike[str], options: ReadOptions | None = None) -> Iterator[list[str]]:
     """The lines of a text file or stdin, without their ends, as they arrive."""
+    tally = Tally()
     with open_input(path) as stream:
-        yield from LineQueue(decode_lines(read_chunks(stream), display_name(path), encoding))
+        yield from map(lines_of, decode_lines(read_chunks(stream), display_name(path), options, tally))
+    tally.report()
+
+
+def read_lines(path: str | os.PathLike[str], options: ReadOptions | None = None) -> Iterator[str]:
+    return chain.from_iterable(line_batches(path, options))

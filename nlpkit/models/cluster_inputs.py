@@ -33,7 +33,7 @@ def cluster_input(
         raise UsageError("--restrict applies only when INPUT is a vector file.")
     if made is None:
         assert isinstance(input, Source)
-        loaded = None if vectors is None else opened(vectors)
+        loaded = None if vectors is None else opened(vectors, threads=resources.threads)
         return _cluster_text(input, options, terms, text, resources, loaded)
     problem = "applies only when clustering text"
     refuse_changes(terms, TermOptions(), TermOptions(), problem)
@@ -54,7 +54,7 @@ def _words_or_matrix(
     if not isinstance(input, Source):
         return input
     if len(input.paths) == 1 and input.options == ReadOptions() and holds_vectors(input.paths[0]):
-        return load_vectors(input.paths[0], options.restrict)
+        return load_vectors(input.paths[0], options.restrict, threads=resources.threads)
     return matrix_in(input, resources)
 
 

@@ -177,3 +177,12 @@ def test_output_follows_a_slow_pipe(cli, options, first, second):
             assert select.select([process.stdout], [], [], 60)[0]
             assert process.stdout.readline() == expected
     assert process.returncode == 0
+
+
+def test_the_advice_on_a_bad_byte_works_for_the_file_that_it_names(cli):
+    cli.write("tags.conll", b"caf\xe9\tNOUN\nis\tVERB\n")
+    train = ("train-tagger", "tags.conll", "--method=hmm", "-o", "m.npz")
+    assert "--encoding-errors replace" in cli.fails(*train)
+    assert "1 line held bytes" in cli.run(*train, "--encoding-errors=replace").stderr
+    message = cli.fails("tokenize", "--stopwords", "tags.conll", "--encoding=cp1252")
+    assert "Save the file as UTF-8" in message and "--encoding" not in message

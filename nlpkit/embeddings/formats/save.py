@@ -32,7 +32,9 @@ def check_vector_output(path: PathLike, format: str | None = None) -> str:
     return format
 
 
-def save_vectors(vectors: WordVectors, path: PathLike, format: str | None = None) -> None:
+def save_vectors(
+    vectors: WordVectors, path: PathLike, format: str | None = None, threads: int | None = None
+) -> None:
     """`format` is text, glove, binary, npz, fasttext or projector."""
     format = check_vector_output(path, format)
     _check_content(vectors, path)
@@ -41,7 +43,7 @@ def save_vectors(vectors: WordVectors, path: PathLike, format: str | None = None
     elif format in ("text", "glove"):
         from nlpkit.embeddings.formats.text import write_text
 
-        write_text(vectors, path, header=format == "text")
+        write_text(vectors, path, format == "text", threads)
     elif format == "binary":
         from nlpkit.embeddings.formats.binary import write_binary
 
@@ -51,7 +53,7 @@ def save_vectors(vectors: WordVectors, path: PathLike, format: str | None = None
 
         write_fasttext(vectors, path)
     elif format == "projector":
-        _write_projector(vectors, path)
+        _write_projector(vectors, path, threads)
     else:
         raise UsageError(f"{format!r} is not one of text, glove, binary, npz, fasttext, projector.")
 
@@ -75,12 +77,12 @@ def projector_labels_path(path: PathLike) -> Path:
     return Path(path).with_name(Path(path).stem.removesuffix(".tsv") + ".metadata.tsv")
 
 
-def _write_projector(vectors: WordVectors, path: PathLike) -> None:
+def _write_projector(vectors: WordVectors, path: PathLike, threads: int | None) -> None:
     from nlpkit.embeddings.formats.text import format_lines
 
     labels = projector_labels_path(path)
     with open_output(labels) as file:
         # With a single column, the projector wants no header.
         file.write("\n".join([*unspaced(vectors.words), ""]).encode())
-        write_blocks(path, format_lines(vectors.matrix, None, "\t"))
+        write_blocks(path, format_lines(vectors.matrix, None, "\t", threads))
     log.info(f"The words are in {labels}.")

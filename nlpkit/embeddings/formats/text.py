@@ -24,12 +24,14 @@ _FIELD = re.compile(rb"[^ \t\r\n]+")
 _NUMBER = re.compile(rb"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
 
 
-def write_text(vectors: WordVectors, path: PathLike, header: bool = True) -> None:
+def write_text(vectors: WordVectors, path: PathLike, header: bool, threads: int | None) -> None:
     first = f"{len(vectors)} {vectors.dim}\n".encode() if header else b""
-    write_blocks(path, chain([first], format_lines(vectors.matrix, unspaced(vectors.words), " ")))
+    write_blocks(path, chain([first], format_lines(vectors.matrix, unspaced(vectors.words), " ", threads)))
 
 
-def format_lines(matrix: np.ndarray, words: list[str] | None, separator: str) -> Iterator[bytes]:
+def format_lines(
+    matrix: np.ndarray, words: list[str] | None, separator: str, threads: int | None = None
+) -> Iterator[bytes]:
     """Blocks of lines: a word if there are any, then the shortest decimals that restore each float32."""
 
     def format_chunk(chunk: slice) -> bytes:
@@ -38,7 +40,7 @@ def format_lines(matrix: np.ndarray, words: list[str] | None, separator: str) ->
         text = np.empty(len(labels) + values.size * MAX_NUMBER_BYTES + SLACK_BYTES, np.uint8)
         return text[: format_rows(labels, values, values.view(np.int32), ord(separator), text)].tobytes()
 
-    with local_workers(Resources().cores) as workers:
+    with local_workers(Resources(threads).cores) as workers:
         yield from workers.map(format_chunk, row_chunks(*matrix.shape))
 
 

@@ -58,7 +58,7 @@ def parallel_labels(
             "" if label is None or label != label else str(label) for label in given
         ], "The list of labels"
     assert options.labels is not None
-    lines = read_lines(options.labels, source.options.encoding)
+    lines = read_lines(options.labels, source.options)
     return [line.removeprefix(_PREFIX.decode()) for line in lines], display_name(options.labels)
 
 

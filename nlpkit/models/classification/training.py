@@ -107,7 +107,7 @@ class Training:
             features = Vectorizer.from_matrix(matrix) if matrix.method else None
         else:
             if options.vectors is not None:
-                features = _embedder(options.vectors, text)
+                features = _embedder(options.vectors, text, resources)
                 text = features.text
             documents, labels = read_labelled(source, labelling, text, resources, given)
             documents.require_words(source.name)
@@ -190,11 +190,11 @@ def summary(model: Classifier) -> str:
     return f"{text} Validation {measure}{within}: {score:.4f}."
 
 
-def _embedder(path: str, text: TextOptions) -> "Embedder":
+def _embedder(path: str, text: TextOptions, resources: Resources) -> "Embedder":
     from nlpkit.embeddings.documents import Embedder, text_options_for
     from nlpkit.embeddings.formats import load_vectors
     from nlpkit.embeddings.options import EmbedOptions
 
-    vectors = load_vectors(path)
+    vectors = load_vectors(path, threads=resources.threads)
     text = text_options_for(vectors, None if text == TextOptions(**TEXT_DEFAULTS) else text)
     return Embedder(vectors, text, EmbedOptions(normalize=True))

@@ -50,7 +50,9 @@ def fit_tagger(
         resources.require(64 * size * len(data.text.words), f"A model with {size:,} tags", "use fewer tags")
         tagger = train_hmm(data, options, text)
     else:
-        vectors = NO_VECTORS if options.vectors is None else _vector_features(options.vectors, data)
+        vectors = (
+            NO_VECTORS if options.vectors is None else _vector_features(options.vectors, data, resources)
+        )
         # The model holds the vectors; their path would only make its bytes depend on the folder.
         tagger = train_crf(data, options.replace(vectors=None), text, vectors, resources)
     sizes = count(len(data.text.offsets) - 1, "sentence"), count(len(data.tags), "token")
@@ -58,11 +60,11 @@ def fit_tagger(
     return tagger
 
 
-def _vector_features(path: str, data: TaggedSentences) -> Lookup:
+def _vector_features(path: str, data: TaggedSentences, resources: Resources) -> Lookup:
     """Centred vectors of one length, by lower-cased word."""
     from nlpkit.embeddings.formats import load_vectors
 
-    vectors = load_vectors(path, _VECTOR_WORDS)
+    vectors = load_vectors(path, _VECTOR_WORDS, threads=resources.threads)
     matrix = _unit_rows(vectors.matrix)
     matrix = _VECTOR_LENGTH * _unit_rows(matrix - matrix.mean(0))
     lookup = Lookup.of(word_attributes(Strings.from_list(vectors.words))[:, LOWER], matrix.astype(np.float16))
