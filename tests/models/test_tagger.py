@@ -130,6 +130,18 @@ def test_bad_sentences_are_named(input, message):
         nlpkit.train_tagger(input)
 
 
+def test_threads_learn_alike_and_a_seed_fixes_the_bytes(tmp_path):
+    sentences = [
+        ([f"w{n % 97}", "can", f"v{n % 89}"], ["N", "M", "V"]) if n % 2 else (["the", "can"], ["D", "N"])
+        for n in range(2000)
+    ]
+    tagger = nlpkit.train_tagger(sentences, epochs=2, threads=4)
+    assert tagger.tag([["w3", "can", "v5"], ["the", "can"]]) == [["N", "M", "V"], ["D", "N"]]
+    for threads in (1, 4):
+        nlpkit.train_tagger(sentences, epochs=2, threads=threads, seed=3).save(tmp_path / f"{threads}.npz")
+    assert (tmp_path / "1.npz").read_bytes() == (tmp_path / "4.npz").read_bytes()
+
+
 def test_the_commands(cli, samples):
     gold = samples / "tagged.conll"
     cli("train-tagger", gold, "--tag-column", 2, "-o", "pos.npz")

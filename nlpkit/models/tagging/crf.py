@@ -19,6 +19,7 @@ from nlpkit.runtime.key_table import KeyTable
 from nlpkit.runtime.progress import progress
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.strings import Strings
+from nlpkit.runtime.workers import local_workers
 from nlpkit.text.options import TextOptions
 
 TEMPLATES = (
@@ -40,7 +41,7 @@ _EPOCHS, _MAX_EPOCHS, _ENOUGH_TOKENS = 12, 50, 1_000_000
 _LEXICON_FOLDS = 10
 _RARE_TAG_SHARE = 0.02
 _MAX_STEP_TOKENS = 250  # a file with no sentence breaks still gives many steps
-_SENTENCES_A_CALL = 1000
+_SENTENCES_A_CALL = 500
 _MIN_WEIGHT = 0.15
 
 
@@ -64,16 +65,25 @@ def train_crf(
     word_vectors = vectors[attributes[:, LOWER]].astype(np.float32)
     examples = (offsets, features, ids, word_vectors, data.tags, _costs(data.tag_names))
     epochs = options.epochs or min(max(_EPOCHS, _ENOUGH_TOKENS // len(ids)), _MAX_EPOCHS)
-    random = np.random.default_rng(options.seed)
+    random = np.random.default_rng(options.seed or 0)
+    # Threads update the weights without locks, so their timing changes the result a little.
+    threads = resources.cores if options.seed is None else 1
+
+    def train(batch: tuple[np.ndarray, np.uint64]) -> int:
+        sentences, key = batch
+        learn(sentences, *examples, _DROPOUT, _RATE, key, *model)
+        return len(sentences)
+
     # The mean over the later epochs is steadier than the last weights.
     weight_sum, transition_sum = np.zeros_like(weights), np.zeros_like(transitions)
-    with progress("Training", epochs * (len(offsets) - 1), " sentences") as advance:
+    total = epochs * (len(offsets) - 1)
+    with local_workers(threads) as workers, progress("Training", total, " sentences") as advance:
         for epoch in range(epochs):
             order = random.permutation(len(offsets) - 1)
-            for first in range(0, len(order), _SENTENCES_A_CALL):
-                batch = order[first : first + _SENTENCES_A_CALL]
-                learn(batch, *examples, _DROPOUT, _RATE, random.integers(2**63, dtype=np.uint64), *model)
-                advance(len(batch))
+            batches = np.array_split(order, len(order) // _SENTENCES_A_CALL or 1)
+            keys = random.integers(2**63, size=len(batches), dtype=np.uint64)
+            for done in workers.map(train, zip(batches, keys, strict=True)):
+                advance(done)
             if epoch >= epochs // 2:
                 weight_sum += weights
                 transition_sum += transitions
@@ -84,10 +94,10 @@ def train_crf(
     transition_sum /= epochs - epochs // 2
     useful = np.abs(weight_sum).max(1) >= _MIN_WEIGHT
     useful[len(table) :] = True
-    keys = table.keys()[useful[: len(table)]]
+    kept = table.keys()[useful[: len(table)]]
     lexicon = _lexicon(attributes[ids, LOWER], data.tags, data.tag_names)
     return Tagger(
-        options, text, data.tag_names, TEMPLATES, keys, weight_sum[useful], transition_sum, lexicon, vectors
+        options, text, data.tag_names, TEMPLATES, kept, weight_sum[useful], transition_sum, lexicon, vectors
     )
 
 

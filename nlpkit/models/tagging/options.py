@@ -20,7 +20,9 @@ class TaggerOptions(Settings):
     epochs: int | None = setting(
         None, "Passes of the CRF over the sentences. [default: 12; more for little data]", minimum=1
     )
-    seed: int = setting(0, "Seed of the order of training.", minimum=0)
+    seed: int | None = setting(
+        None, "Seed, to get the same model again. The CRF then trains on one thread.", minimum=0
+    )
 
     def check(self) -> None:
         if self.method == "hmm" and (self.vectors is not None or self.epochs is not None):
