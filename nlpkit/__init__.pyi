@@ -9,6 +9,7 @@ from .api.artifacts import convert as convert
 from .api.artifacts import evaluate as evaluate
 from .api.artifacts import info as info
 from .api.cleaning import clean as clean
+from .api.cleaning import document_files as document_files
 from .api.cleaning import read_documents as read_documents
 from .api.features import vectorize as vectorize
 from .api.models import classify as classify

@@ -59,22 +59,26 @@ def build_index(
         None if vectors is None else opened(vectors, threads=resources.threads),
     )
     texts = None
+    files: list[str] | None = [] if options.show_file else None
     if (matrix := matrix_in(corpus, resources)) is not None:
-        if show_text and originals is None:
-            raise UsageError("A matrix holds no text to show. Name the text it was made from with --text.")
+        if (show_text or options.show_file) and originals is None:
+            raise UsageError(
+                "A matrix holds no text or files to show. Name the text it was made from with --text."
+            )
         metric = builder.from_matrix(
             matrix, corpus.paths[0] if isinstance(corpus, Source) else None, neural_embedder
         )
         if originals is not None:
-            texts = _read_texts(originals, len(matrix.rows), resources)
+            texts = _read_texts(replace(originals, document_files=files), len(matrix.rows), resources)
     else:
         assert isinstance(corpus, Source)
         if originals is not None:
             raise UsageError("--text is for searching a matrix. Use --show-text.")
+        corpus = replace(corpus, document_files=files)
         source = corpus if show_text is False else RecordedSource.of(corpus)
         metric = builder.from_text(source)
         texts = source.recording() if isinstance(source, RecordedSource) else None
-    return SearchIndex(metric, builder.documents, options, builder.text, texts, resources)
+    return SearchIndex(metric, builder.documents, options, builder.text, texts, files, resources)
 
 
 def _read_texts(source: Source, expected: int, resources: Resources) -> Strings:

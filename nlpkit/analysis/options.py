@@ -29,6 +29,9 @@ class SearchOptions(Settings):
         None, "How to compare. wmd and js are distances. [default: bm25 for text and counts, else cosine]"
     )
     top: int = setting(10, "Documents for each query.", short="-n", minimum=1)
+    show_file: bool | None = setting(
+        None, "Add each document's file. [default: on a terminal, for a folder]", off="no-show-file"
+    )
     passage_words: int = setting(20, "Words of the matching text to show.", minimum=1)
 
 

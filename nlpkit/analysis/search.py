@@ -28,6 +28,7 @@ class Hit(NamedTuple):
     document: int  # from 1
     score: float
     text: str | None = None
+    file: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class SearchIndex:
     options: SearchOptions
     text: TextOptions
     texts: Strings | None  # the documents, if passages are wanted
+    files: list[str] | None  # of each document, if they are wanted
     resources: Resources
 
     def search(self, queries: str | Iterable[str]) -> list[Hit]:
@@ -91,8 +93,11 @@ class SearchIndex:
     def _hits(self, query: str | int, rows: list[int], scores: list[float]) -> list[Hit]:
         words = query if isinstance(query, str) else ""
         return [
-            Hit(query, row + 1, score, passage(self.texts[row], words, self.text, self.options.passage_words))
-            if self.texts is not None
-            else Hit(query, row + 1, score)
+            Hit(query, row + 1, score, self._passage(row, words), self.files[row] if self.files else None)
             for row, score in zip(rows, scores, strict=True)
         ]
+
+    def _passage(self, row: int, words: str) -> str | None:
+        if self.texts is None:
+            return None
+        return passage(self.texts[row], words, self.text, self.options.passage_words)

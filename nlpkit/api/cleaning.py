@@ -19,6 +19,12 @@ def read_documents(input: Input, **options: Any) -> Iterator[str]:
     return (document.replace(INNER_BREAK, "\n") for document in documents)
 
 
+def document_files(input: Input, **options: Any) -> list[str]:
+    """The file that each document comes from, to name the rows of any result."""
+    source, resources = source_and_settings(input, options, Resources)
+    return source.list_document_files(resources)
+
+
 def clean(input: Input, **options: Any) -> Iterator[str]:
     """Yield each document as one line of clean text."""
     blocks = clean_source(*source_and_settings(input, options, CleanOptions, Resources))

@@ -1,7 +1,10 @@
 from typing import TYPE_CHECKING
 
+import click
+
 from nlpkit.cli.options import command, output_option, settings_options, source_options
 from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import refuse_given
 from nlpkit.text.clean_options import CleanOptions
 
 if TYPE_CHECKING:
@@ -12,8 +15,11 @@ if TYPE_CHECKING:
 @source_options
 @output_option
 @settings_options(CleanOptions, "cleaning")
+@click.option("--list-files", is_flag=True, help="Write the file of each document, not its text.")
 @settings_options(Resources, "resources", only=["threads", "scheduler"])
-def clean(source: "Source", output: str | None, cleaning: CleanOptions, resources: Resources) -> None:
+def clean(
+    source: "Source", output: str | None, cleaning: CleanOptions, list_files: bool, resources: Resources
+) -> None:
     """Write each document as one line of clean text.
 
     By default this removes tags, URLs and control characters, decodes entities, repairs mojibake, applies
@@ -23,6 +29,12 @@ def clean(source: "Source", output: str | None, cleaning: CleanOptions, resource
     Example:
       nlpkit clean sample_corpora/web --urls mask --emails mask
     """
+    if list_files:
+        from nlpkit.cli.tables import write_table
+
+        refuse_given("--list-files", cleaning)
+        write_table(["file"], [list(zip(source.list_document_files(resources)))], output, as_json=False)
+        return
     from nlpkit.io.output import write_blocks
     from nlpkit.text.cleaning import clean_source
 

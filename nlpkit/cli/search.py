@@ -1,6 +1,8 @@
 import os
 import sys
 from collections.abc import Iterator
+from operator import attrgetter
+from pathlib import Path
 
 import click
 
@@ -75,8 +77,11 @@ def search(
         raise UsageError("No query. Give one after CORPUS, or use --queries FILE or --similar-to N.")
     if queries:
         list_files(queries)  # a missing file shows before the long work
-    if show_text is None and (output or not sys.stdout.isatty()):
+    on_terminal = not output and sys.stdout.isatty()
+    if show_text is None and not on_terminal:
         show_text = False
+    if options.show_file is None:
+        options = options.replace(show_file=on_terminal and Path(originals or corpus).is_dir())
     source = Source((corpus,), reading, tuple(filter(None, [output, queries])))
     shown = None if originals is None else Source((originals,), reading, source.exclude)
     index = build_index(
@@ -89,5 +94,6 @@ def search(
         for lines in line_batches(queries) if queries else ():
             yield from index.batches(lines)
 
-    columns = Hit._fields if index.texts is not None else Hit._fields[:-1]
-    write_table(columns, ([hit[: len(columns)] for hit in hits] for hits in batches()), output, as_json)
+    columns = ["query", "document", "score"]
+    columns += ["file"] * (index.files is not None) + ["text"] * (index.texts is not None)
+    write_table(columns, (list(map(attrgetter(*columns), hits)) for hits in batches()), output, as_json)

@@ -78,6 +78,23 @@ class ByteRange(Shard):
 
 
 @dataclass(frozen=True)
+class Traced(Shard):
+    """A shard that tells which file its documents come from."""
+
+    shard: Shard
+    name: str
+
+    @property
+    def cost(self) -> int:
+        return self.shard.cost
+
+    def load(self, tally: Tally) -> bytes:
+        lines = self.shard.load(tally)
+        tally.document_files += [self.name] * lines.count(b"\n")
+        return lines
+
+
+@dataclass(frozen=True)
 class Batch(Shard):
     """Small shards, read as one."""
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import TypeVar
 from nlpkit.io.formats.detect import TABLES, format_by_suffix
 from nlpkit.io.options import ReadOptions
 from nlpkit.io.reader import Reader, extraction_weight, is_regular_file, skip_file
-from nlpkit.io.shards import INNER_BREAK, Batch, Block, Shard, blocks_of
+from nlpkit.io.shards import INNER_BREAK, Batch, Block, Shard, Traced, blocks_of
 from nlpkit.io.streams import BLOCK_BYTES, STDIN, display_name, lines_of
 from nlpkit.io.tally import Tally
 from nlpkit.runtime.errors import NlpkitError, UsageError
@@ -35,6 +35,7 @@ class Source:
     exclude: tuple[str, ...] = ()  # the job's own outputs, which a folder walk leaves out
     texts: Iterable[str] | None = None
     escapes_markup: bool = False  # for a reader that strips tags: text from a parser is not markup again
+    document_files: list[str] | None = None  # if given, a whole pass leaves each document's file here
 
     @property
     def name(self) -> str:
@@ -92,6 +93,12 @@ class Source:
         for shard in self.shards():
             yield from lines_of(shard.read())
 
+    def list_document_files(self, resources: Resources) -> list[str]:
+        """The file that each document comes from."""
+        files: list[str] = []
+        sum(replace(self, document_files=files).map(len, resources))
+        return files
+
     def _reader(self, files: list[str], label_field: str | None = None) -> Reader:
         has_fields = bool(self.options.field) or label_field is not None or self.options.header is not None
         # Beside named tables, the other files are what they seem; alone, they must be the tables meant.
@@ -118,7 +125,7 @@ class Source:
         for path in files:
             may_wait = is_regular_file(path)
             for shard in _file_shards(reader, path, total):
-                held.append(shard)
+                held.append(shard if self.document_files is None else Traced(shard, display_name(path)))
                 cost += shard.cost
                 if cost >= BLOCK_BYTES or not may_wait:
                     yield Batch(held)
@@ -129,6 +136,8 @@ class Source:
     def _report(self, files: list[str], total: Tally) -> None:
         if files and total.skipped_files == len(files):
             raise NlpkitError(f"Nothing in {self.name} could be read.")
+        if self.document_files is not None:
+            self.document_files[:] = total.document_files
         total.report()
 
 

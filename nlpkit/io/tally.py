@@ -15,6 +15,7 @@ class Tally:
     mended_lines: int = 0
     warnings: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
+    document_files: list[str] = field(default_factory=list)  # only if they were asked for
 
     def absorb(self, other: "Tally") -> None:
         """Take over another tally's counts, and show its messages; a choice only the first time."""
@@ -22,6 +23,7 @@ class Tally:
             self.skipped_files += other.skipped_files
             self.skipped_records += other.skipped_records
             self.mended_lines += other.mended_lines
+            self.document_files += other.document_files
         for warning in other.warnings:
             log.warning(warning)
         for choice in other.choices:
@@ -29,7 +31,7 @@ class Tally:
                 self.choices.append(choice)
                 log.info(choice)
         other.skipped_files = other.skipped_records = other.mended_lines = 0
-        other.warnings, other.choices = [], []
+        other.warnings, other.choices, other.document_files = [], [], []
 
     def report(self) -> None:
         if self.skipped_files:

@@ -156,3 +156,16 @@ def test_options_that_would_go_unheeded_are_refused(made, options, message):
 def test_the_passage_of_unspaced_text_reaches_the_match():
     [hit] = nlpkit.search(["これはペンです。" * 200 + "猫がいる。"], "猫", show_text=True)
     assert "猫" in hit.text
+
+
+def test_a_hit_names_its_file(cli):
+    cli.write("in/a.txt", "red fox\nblue hen\n")
+    cli.write("in/b.txt", "old owl\n")
+    nlpkit.vectorize(cli.folder / "in").save(cli.folder / "x.npz")
+    for corpus in (["in", "--show-text"], ["x.npz", "--text", "in"]):
+        rows = [line.split("\t") for line in cli("search", *corpus, "hen", "owl", "--show-file").splitlines()]
+        assert [(row[1], *row[3:]) for row in rows] == [
+            ("2", "in/a.txt", "blue hen"),
+            ("3", "in/b.txt", "old owl"),
+        ]
+    assert "--text" in cli.fails("search", "x.npz", "hen", "--show-file", status=2)

@@ -186,3 +186,12 @@ def test_the_advice_on_a_bad_byte_works_for_the_file_that_it_names(cli):
     assert "1 line held bytes" in cli.run(*train, "--encoding-errors=replace").stderr
     message = cli.fails("tokenize", "--stopwords", "tags.conll", "--encoding=cp1252")
     assert "Save the file as UTF-8" in message and "--encoding" not in message
+
+
+def test_each_document_s_file_can_be_listed(cli):
+    cli.write("in/a.txt", "one\n\nthree\n")
+    cli.write("in/b.pdf", "no PDF")
+    cli.write("in/c.html", "<p>four</p><p>five</p>")
+    assert cli("clean", "in", "--skip-errors", "--list-files").split() == ["in/a.txt"] * 3 + ["in/c.html"]
+    assert "--dedupe" in cli.fails("clean", "in", "--list-files", "--dedupe", status=2)
+    assert nlpkit.document_files(cli.folder / "in/a.txt", document="file") == [str(cli.folder / "in/a.txt")]
