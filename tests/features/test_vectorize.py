@@ -255,3 +255,14 @@ def test_like_refuses_a_named_default_that_it_would_ignore(cli):
         assert f"{flags[0]} differs" in cli.fails(*arguments, stdin="fox\n", status=2)
     with pytest.raises(UsageError, match="--method differs"):
         vectorize(["fox"], like=cli.folder / "x.npz", method="tfidf")
+
+
+def test_only_a_newline_makes_a_row(tmp_path):
+    (tmp_path / "in.txt").write_bytes("a\u2028b\x85c\x0cd\n\ne\n".encode())
+    assert vectorize(tmp_path / "in.txt", method="count").toarray().sum(axis=1).tolist() == [4, 0, 1]
+
+
+def test_a_very_long_line_is_counted_whole():
+    matrix = vectorize(["go on. " * 500_000], method="count", ngrams="1-2")
+    counts = dict(zip(matrix.vocabulary, matrix.toarray()[0].tolist(), strict=True))
+    assert counts == {"go": 500_000, "go on": 500_000, "on": 500_000, "on go": 499_999}
