@@ -26,18 +26,19 @@ class BulkTokenizer:
         self._options = options
         self._kept_part = kept_part
         self._cut = ShapeCutter(rules, kept_part)
-        self._tokens_of = Memo(self._tokenize_pieces)
         self._forms_of = None if forms is None else Memo(lambda each: Strings.from_list(forms(each.tolist())))
 
     def scan(self, lines: bytes) -> Scan:
-        pieces = scan(lines)
         if self._options.tokenized:
-            return pieces
+            return scan(lines)
+        pieces = scan(self._cut.spaced(lines))
         return pieces.substitute(scan(self._tokens_of(pieces.words).data))
 
     def text(self, lines: bytes) -> bytes:
-        pieces = scan(lines)
-        return pieces.join(None if self._options.tokenized else self._tokens_of(pieces.words))
+        if self._options.tokenized:
+            return scan(lines).join()
+        pieces = scan(self._cut.spaced(lines))
+        return pieces.join(self._tokens_of(pieces.words))
 
     def finish_with_gaps(self, as_written: Scan, gap: str) -> Scan:
         finished = self._tokens_of(as_written.words)
@@ -60,7 +61,7 @@ class BulkTokenizer:
         arrays = (as_written.join(quoted), offsets[:size].tobytes())
         return zip(*([line.rstrip(b", ") for line in each.split(b"\n")[:-1]] for each in arrays), strict=True)
 
-    def _tokenize_pieces(self, pieces: Strings) -> Strings:
+    def _tokens_of(self, pieces: Strings) -> Strings:
         """For each piece of text between spaces, its finished tokens joined by spaces."""
         lines = self._cut(pieces)
         if self._options.lowercase:

@@ -15,7 +15,7 @@ import regex
 from nlpkit.runtime.jit import helper, kernel
 from nlpkit.runtime.strings import NEWLINE, Strings, StringTable, as_bytes, copy_bytes
 from nlpkit.text.rules import ATTACHED, LETTER, WordRules
-from nlpkit.text.scan import SPACE, Memo, scan
+from nlpkit.text.scan import SPACE, Memo
 
 # What a character means for a shape.
 _OTHER, _LETTER, _MARK, _ADDRESS, _IRREGULAR, _IDEOGRAPH = range(6)
@@ -28,6 +28,7 @@ _ANY_IDEOGRAPH = tuple("一".encode())
 _BEFORE_NAMED_THREE = tuple(b"s<")  # "s3://" and "<3"
 _URL_MARKS = tuple(b"-_/=&%#+~")
 _URL_PUNCTUATION = tuple(b".,:?")
+_SAMPLE_STEP = 61  # no multiple of a character's length
 _CODE_LENGTH = 6  # the least that has room for the blanked form
 _MAX_CHARACTERS = 24  # the patterns for addresses and masks count up to limits from here on
 
@@ -61,15 +62,15 @@ class ShapeCutter:
         self._known = StringTable()
         self._known.add(Strings.from_lines("\n".join([*spellings, ""]).encode().lower()))
 
-    def __call__(self, pieces: Strings) -> bytes:
-        """A line for each piece: its tokens, joined by spaces."""
-        # Unspaced clauses seldom repeat, but their characters do.
-        if not self._rules.has_segmenter and _is_rich_in_ideographs(pieces.data):
-            parts = scan(_space_ideographs(as_bytes(pieces.data), self._kinds))
-            return parts.join(Strings.from_lines(self._cut(parts.words)))
-        return self._cut(pieces)
+    def spaced(self, lines: bytes) -> bytes | np.ndarray:
+        """Text with the same tokens, in pieces that repeat: unspaced clauses seldom do, but characters do."""
+        text = as_bytes(lines)
+        if self._rules.has_segmenter or not _is_rich_in_ideographs(text):
+            return lines
+        return _space_ideographs(text, self._kinds)
 
-    def _cut(self, pieces: Strings) -> bytes:
+    def __call__(self, pieces: Strings) -> bytes:
+        """A line for each piece: its tokens, joined by spaces. Threads may call it at once."""
         size = len(pieces.data)
         folded = np.frombuffer(bytearray(pieces.data.data).lower(), np.uint8)
         starts, ends = np.empty((2, size // 2), np.int64)
@@ -91,7 +92,8 @@ class ShapeCutter:
 
 
 def _is_rich_in_ideographs(text: np.ndarray) -> bool:
-    return 10 * int(np.count_nonzero((text >= 0xE3) & (text <= 0xE9))) > len(text)
+    sample = text[::_SAMPLE_STEP]
+    return 100 * int(np.count_nonzero((sample >= 0xE3) & (sample <= 0xE9))) > len(sample)
 
 
 @helper
