@@ -1,7 +1,7 @@
-"""Train BPE, WordPiece and Unigram tokenizers with the `tokenizers` library, the same on every run.
+"""Train BPE, WordPiece and Unigram tokenizers for the `tokenizers` library, the same on every run.
 
-The library walks hash tables in random order. Everything that order would decide is settled here:
-the alphabet, the ids of WordPiece's first tokens, and the last digits of Unigram's scores.
+Merges are learnt from counted words, which the library's trainers do not take. Unigram is the library's own.
+It walks hash tables in random order, so the alphabet and the last digits of its scores are settled here.
 """
 
 import json
@@ -10,13 +10,15 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import regex
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
 
 from nlpkit.io.source import Source
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.progress import count, is_watched, log
 from nlpkit.runtime.resources import Resources
-from nlpkit.runtime.strings import StringTable
+from nlpkit.runtime.strings import NEWLINE, Strings, StringTable
+from nlpkit.text.byte_pairs import BREAK, learn_merges
 from nlpkit.text.options import SubwordOptions
 from nlpkit.text.scan import scan
 from nlpkit.text.subwords import limit_threads
@@ -27,8 +29,13 @@ _ROOM_FOR_BYTES = 500  # a smaller vocabulary cannot spare a token for each byte
 _WORD_MARK, _CONTINUATION = "▁", "##"
 _BERT_TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 _WORD = r"▁?(?:[\p{L}\p{M}\u200c\u200d]+|\p{N}+|[^▁\p{L}\p{M}\p{N}\u200c\u200d]+)|▁"
-_LONG_RUN = re.compile(r"\S{100}")  # training time grows with the square of a word's length
-_MEMORY_PER_CHARACTER = {"bpe": 150, "wordpiece": 150, "unigram": 250}  # of the distinct words
+# What the tokenizers' own pre-tokenizers do, for many lines in one call.
+_WORD_START = regex.compile(r"(?<!\S)(?=[^\s▁])")
+_MARKED_WORD = regex.compile(_WORD.replace("[^", r"[^\s") + r"|\n")
+_BERT_WORD = regex.compile(r"[^\s\p{P}!-/:-@\[-`{-~]+|\S|\n")
+_PIECES_AT_ONCE = 1 << 14
+_LONG_RUN = re.compile(r"\S{100}")  # no token is longer; Unigram's time grows with the square of a length
+_MEMORY_PER_CHARACTER = {"bpe": 200, "wordpiece": 200, "unigram": 250}  # of the distinct words
 _FILLER_STEP = 1e-4  # the library's spacing of the scores of characters that its model did not keep
 
 
@@ -37,7 +44,7 @@ def train_subwords(source: Source, options: SubwordOptions, resources: Resources
     limit_threads(resources)
     tokenizer = _pipeline(options)
     words, counts = _count_words(source, tokenizer, options, resources)
-    if not words:
+    if not len(words):
         raise NlpkitError(f"There are no words in {source.name}.")
 
     is_bert = options.method == "wordpiece"
@@ -46,17 +53,19 @@ def train_subwords(source: Source, options: SubwordOptions, resources: Resources
     reserved = list(dict.fromkeys(special + _BYTE_TOKENS * spells_bytes))
     alphabet = _choose_alphabet(words, counts, options, len(reserved))
     room = options.vocab_size - len(reserved)
-    learnt = _learn(_repeated(words, counts, alphabet), alphabet, room, options)
+    # Other characters become gaps.
+    lines = re.sub(f"[^\n{re.escape(''.join(alphabet))}]", " ", str(words.data.data, "utf-8"))
+    lines = _LONG_RUN.sub(r"\g<0> ", lines)
 
     if options.method == "unigram":
+        learnt = _learn_unigram(lines, counts, alphabet, room)
         tokenizer.model = models.Unigram(_settled_scores(learnt, reserved, room), 0, spells_bytes)
     else:
-        tokens = dict.fromkeys(reserved + sorted(learnt["vocab"], key=learnt["vocab"].get))
-        vocabulary = {token: number for number, token in enumerate(tokens)}
+        tokens, merges = _learn_pairs(lines, counts, alphabet, room, options)
+        vocabulary = {token: number for number, token in enumerate(dict.fromkeys(reserved + tokens))}
         if is_bert:
             tokenizer.model = models.WordPiece(vocabulary, unk_token="[UNK]")
         else:
-            merges = list(map(tuple, learnt["merges"]))
             tokenizer.model = models.BPE(vocabulary, merges, unk_token="<unk>", byte_fallback=spells_bytes)
     tokenizer.add_special_tokens(special)
     size = tokenizer.get_vocab_size()
@@ -98,7 +107,7 @@ def _pipeline(options: SubwordOptions) -> Tokenizer:
 
 def _count_words(
     source: Source, tokenizer: Tokenizer, options: SubwordOptions, resources: Resources
-) -> tuple[list[str], np.ndarray]:
+) -> tuple[Strings, np.ndarray]:
     """The distinct words that the tokenizer's model will see, and their counts."""
     pieces, piece_counts = StringTable(), np.zeros(0, np.int64)
     for shard in source.map(scan, resources):
@@ -107,22 +116,35 @@ def _count_words(
         piece_counts[numbers] += np.bincount(shard.ids, minlength=len(numbers))
         resources.require(4 * pieces.nbytes, "Counting the words", "train on a sample of the text")
 
-    counts: dict[str, int] = {}
-    normalize, split = tokenizer.normalizer.normalize_str, tokenizer.pre_tokenizer.pre_tokenize_str
-    for piece, times in zip(pieces.strings().tolist(), piece_counts.tolist(), strict=True):
-        for word, _ in split(normalize(piece)):
-            counts[word] = counts.get(word, 0) + times
-    size = sum(map(len, counts)) * _MEMORY_PER_CHARACTER[options.method]
+    words = scan(b"".join(_cut_pieces(pieces.strings(), tokenizer, options.method)))
+    counts = np.zeros(len(words.words), np.int64)
+    np.add.at(counts, words.ids, np.repeat(piece_counts, np.diff(words.offsets)))
+    characters = int(np.count_nonzero(words.words.data >> 6 != 2))  # bytes that continue none
+    size = characters * _MEMORY_PER_CHARACTER[options.method]
     resources.require(size, f"Learning from {len(counts):,} distinct words", "train on a sample of the text")
-    return list(counts), np.array(list(counts.values()), np.int64)
+    return words.words, counts
 
 
-def _choose_alphabet(
-    words: list[str], counts: np.ndarray, options: SubwordOptions, reserved: int
-) -> list[str]:
+def _cut_pieces(pieces: Strings, tokenizer: Tokenizer, method: str) -> Iterator[bytes]:
+    """Blocks with a line for each piece: its words, between spaces."""
+    for block in np.split(pieces.data, pieces.offsets[_PIECES_AT_ONCE:-1:_PIECES_AT_ONCE]):
+        text = tokenizer.normalizer.normalize_str(str(block.data, "utf-8"))
+        if method != "wordpiece":
+            text = _WORD_START.sub(_WORD_MARK, text, concurrent=False)
+        pattern = _BERT_WORD if method == "wordpiece" else _MARKED_WORD
+        yield " ".join(pattern.findall(text, concurrent=False)).encode()
+
+
+def _characters(lines: str, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The code points, and for each the count of its line."""
+    points = np.frombuffer(lines.encode("utf-32-le"), np.uint32)
+    return points, np.repeat(counts, np.diff(np.flatnonzero(points == NEWLINE), prepend=-1))
+
+
+def _choose_alphabet(words: Strings, counts: np.ndarray, options: SubwordOptions, reserved: int) -> list[str]:
     """The characters that cover the text, and rarer ones while they take under a tenth of the vocabulary."""
-    points = np.frombuffer("".join(words).encode("utf-32-le"), np.uint32)
-    totals = np.bincount(points, np.repeat(counts, list(map(len, words))))
+    totals = np.bincount(*_characters(str(words.data.data, "utf-8"), counts))
+    totals[NEWLINE] = 0
     ranked = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
     needed = int(np.searchsorted(np.cumsum(totals[ranked]), _COVERAGE * totals.sum())) + 1
     tokens_each = 2 if options.method == "wordpiece" else 1
@@ -135,29 +157,36 @@ def _choose_alphabet(
     return sorted(map(chr, ranked[: max(needed, spare)].tolist()))
 
 
-def _repeated(words: list[str], counts: np.ndarray, alphabet: list[str]) -> Iterator[str]:
-    """Each word as often as it occurs, because the library takes no counts. Other characters become gaps."""
-    outside = re.compile(f"[^{re.escape(''.join(alphabet))}]")
-    for word, times in zip(words, counts.tolist(), strict=True):
-        word = _LONG_RUN.sub(r"\g<0> ", outside.sub(" ", word)) + " "
-        yield from [word * 256] * (times // 256)
-        yield word * (times % 256)
+def _learn_pairs(
+    lines: str, counts: np.ndarray, alphabet: list[str], size: int, options: SubwordOptions
+) -> tuple[list[str], list[tuple[str, str]]]:
+    """The tokens and the merges."""
+    numbers = np.full(ord(max(*alphabet, " ")) + 1, BREAK)
+    numbers[list(map(ord, alphabet))] = range(len(alphabet))
+    points, weights = _characters(lines, counts)
+    symbols, tokens, mark = numbers[points], list(alphabet), _CONTINUATION * (options.method == "wordpiece")
+    if mark:
+        symbols[1:][(symbols[1:] != BREAK) & (symbols[:-1] != BREAK)] += len(alphabet)
+        tokens += [mark + character for character in alphabet]
+    merges = []
+    for left, right in learn_merges(symbols, weights, len(tokens), size, options.min_count or 2):
+        merges.append((tokens[left], tokens[right]))
+        tokens.append(tokens[left] + tokens[right].removeprefix(mark))
+    return tokens, merges
 
 
-def _learn(texts: Iterator[str], alphabet: list[str], size: int, options: SubwordOptions) -> dict[str, Any]:
+def _learn_unigram(lines: str, counts: np.ndarray, alphabet: list[str], size: int) -> dict[str, Any]:
     """The library's model, as JSON."""
-    common: dict[str, Any] = {"vocab_size": size, "initial_alphabet": alphabet, "show_progress": is_watched()}
-    trainer: trainers.Trainer
-    if options.method == "unigram":
-        learner, trainer = Tokenizer(models.Unigram()), trainers.UnigramTrainer(**common)
-    else:
-        if options.method == "wordpiece":
-            common["continuing_subword_prefix"] = _CONTINUATION
-            common["special_tokens"] = alphabet + [_CONTINUATION + character for character in alphabet]
-        learner = Tokenizer(models.BPE())
-        trainer = trainers.BpeTrainer(min_frequency=options.min_count or 2, **common)
+
+    def repeated() -> Iterator[str]:
+        for word, times in zip(lines.split("\n"), counts.tolist(), strict=False):
+            yield from [f"{word} " * 256] * (times // 256)
+            yield f"{word} " * (times % 256)
+
+    learner = Tokenizer(models.Unigram())
     learner.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    learner.train_from_iterator(texts, trainer)
+    trainer = trainers.UnigramTrainer(vocab_size=size, initial_alphabet=alphabet, show_progress=is_watched())
+    learner.train_from_iterator(repeated(), trainer)
     return json.loads(learner.to_str())["model"]
 
 

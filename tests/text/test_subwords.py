@@ -1,5 +1,6 @@
 import json
 import random
+import re
 
 import pytest
 import tokenizers
@@ -35,6 +36,26 @@ def test_training_gives_the_same_bytes_and_the_librarys_tokens(tmp_path, texts, 
     assert list(nlpkit.tokenize(samples, model=paths[0])) == expected
     assert [[span[0] for span in spans] for spans in nlpkit.token_spans(samples, model=paths[0])] == expected
     assert sum(map(len, expected[3:])) < sum(map(len, texts[:20])) * 0.65
+
+
+@pytest.mark.parametrize("method", ["bpe", "wordpiece"])
+def test_the_librarys_trainer_learns_the_same_tokens(tmp_path, texts, method):
+    rng = random.Random(1)
+    marks = "aab▁É1²猫#$,«\u0301\u200d\xa0\x1c\x85\u3000 "
+    texts = texts + ["".join(rng.choices(marks, k=30)) for _ in range(300)]
+    nlpkit.train_tokenizer(texts, tmp_path / "t.json", method=method, vocab_size=2000, min_count=3)
+    library = tokenizers.Tokenizer.from_file(str(tmp_path / "t.json"))
+    ours = [token for token, _ in sorted(library.get_vocab().items(), key=lambda item: item[1])]
+    ours = [token for token in ours if not re.fullmatch(r"<.+>|\[.+\]", token)]
+    alphabet = [token for token in ours if len(token.removeprefix("##")) == 1]
+    prefix = {"continuing_subword_prefix": "##"} if method == "wordpiece" else {}
+    learner = tokenizers.Tokenizer(tokenizers.models.BPE())
+    learner.normalizer, learner.pre_tokenizer = library.normalizer, library.pre_tokenizer
+    trainer = tokenizers.trainers.BpeTrainer(
+        vocab_size=len(ours), min_frequency=3, special_tokens=alphabet, show_progress=False, **prefix
+    )
+    learner.train_from_iterator(texts, trainer)
+    assert len(ours) > 1000 and ours == list(map(learner.id_to_token, range(learner.get_vocab_size())))
 
 
 @pytest.mark.parametrize("method", ["bpe", "unigram"])
