@@ -130,7 +130,7 @@ def _weigh(
             weight = np.float64(counts[i])
             if form == _RELATIVE:
                 weight /= scales[row]
-            elif form == _LOG:
+            elif form == _LOG and weight > 1:
                 weight = 1 + np.log(weight)
             elif form == _BINARY:
                 weight = np.float64(1)

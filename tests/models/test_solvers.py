@@ -38,6 +38,13 @@ def test_classifiers_reach_the_same_optimum(problem, method, peer):
     np.testing.assert_allclose(weights.T, peer.fit(dense, classes).coef_, atol=5e-3)
 
 
+def test_an_svm_of_two_classes_reaches_the_same_optimum(problem):
+    rows, dense, classes = problem
+    peer = svm.LinearSVC(C=2, fit_intercept=False, tol=1e-8).fit(dense, classes % 2)
+    weights = fit_linear("svm", rows, classes % 2, 2, 2, tolerance=1e-7)
+    np.testing.assert_allclose(weights.T, [-peer.coef_[0], peer.coef_[0]], atol=5e-3)
+
+
 def test_ridge_regression(problem):
     rows, dense, classes = problem
     peer = linear_model.Ridge(alpha=1 / 4, fit_intercept=False).fit(dense, classes - classes.mean())

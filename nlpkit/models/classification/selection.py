@@ -16,10 +16,11 @@ import numpy as np
 
 from nlpkit.corpus.corpus import Corpus
 from nlpkit.features.options import VectorizeOptions
+from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.models.classification.examples import Examples, fold_numbers
 from nlpkit.models.classification.options import ClassifierOptions
 from nlpkit.models.classification.solvers import fit_linear, linear_scores, require_room, softmax
-from nlpkit.models.classification.terms import candidate_terms, fit_terms, weighted
+from nlpkit.models.classification.terms import candidate_terms, counting, weigh_fold, weighted
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.progress import log, progress
 from nlpkit.runtime.resources import Resources
@@ -99,13 +100,12 @@ def choose_recipe(
         progress("Choosing", None, " folds") as advance,
         no_notes(),
     ):
-        trials = _Trials(
-            list(_folds(examples, width)), parts, width, text, options, resources, workers, advance
-        )
+        sample, folds = _folds(examples, width)
+        trials = _Trials(sample, folds, parts, width, text, options, resources, workers, advance)
         best = trials.race(candidates)
         if best.terms is not None and weightings:
             best = trials.race([best.terms, *(weighted(best.terms, name, options) for name in weightings)])
-    return replace(best, sample=sum(map(len, trials.folds[0])))
+    return replace(best, sample=len(sample))
 
 
 @contextmanager
@@ -121,7 +121,8 @@ def no_notes() -> Iterator[None]:
 
 @dataclass
 class _Trials:
-    folds: list[tuple[Examples, Examples]]
+    sample: Examples
+    folds: list[np.ndarray]  # for each, which documents are held out
     parts: list[Part]
     width: int
     text: TextOptions
@@ -129,15 +130,20 @@ class _Trials:
     resources: Resources
     workers: Workers
     advance: Callable[[float], object]
-    scores: dict[tuple[Terms, int], list[np.ndarray]] = field(default_factory=dict)  # of each part
+    scores: dict[tuple[Terms, int], dict[Part, np.ndarray]] = field(default_factory=dict)
+    counted: dict[VectorizeOptions, tuple[Vectorizer, Examples] | None] = field(default_factory=dict)
 
     def race(self, candidates: Sequence[Terms]) -> Recipe:
         """The best recipe. Terms that are clearly behind on the first fold are spared the others."""
+        new = [*{counting(terms) for terms in candidates if terms} - self.counted.keys()]
+        self.counted.update(zip(new, self.workers.map(self._count, new), strict=True))
         results = self._judge(candidates, 1)
         if len(self.folds) > 1:
             lead = min((errors for _, errors in results), key=np.mean)
-            close = [recipe.terms for recipe, errors in results if not _is_clearly_positive(errors - lead)]
-            results = self._judge(close, len(self.folds))
+            close = [recipe for recipe, errors in results if not _is_clearly_positive(errors - lead)]
+            if all(recipe.method != "logistic" for recipe in close):  # the slowest, and in no ensemble
+                self.parts = [part for part in self.parts if part.method != "logistic"]
+            results = self._judge([recipe.terms for recipe in close], len(self.folds))
         return min((recipe for recipe, _ in results), key=lambda recipe: recipe.error)
 
     def _judge(self, candidates: Sequence[Terms], folds: int) -> list[Judged]:
@@ -145,56 +151,63 @@ class _Trials:
         for job, scores in zip(jobs, self.workers.map(self._score_fold, jobs), strict=True):
             self.scores[job] = scores
             self.advance(1)
-        gold = np.concatenate([held_out.targets for _, held_out in self.folds[:folds]])
+        gold = np.concatenate([self.sample.targets[is_held_out] for is_held_out in self.folds[:folds]])
         results = []
         for terms in candidates:
-            by_part = map(
-                np.concatenate, zip(*(self.scores[terms, fold] for fold in range(folds)), strict=True)
-            )
-            results.append(
-                _best_recipe(terms, dict(zip(self.parts, by_part, strict=True)), gold, self.options)
-            )
+            scored = [self.scores[terms, fold] for fold in range(folds)]
+            by_part = {part: np.concatenate([each[part] for each in scored]) for part in self.parts}
+            results.append(_best_recipe(terms, by_part, gold, self.options))
         return results
 
-    def _score_fold(self, job: tuple[Terms, int]) -> list[np.ndarray]:
-        terms, (training, held_out) = job[0], self.folds[job[1]]
-        rows = training.documents
-        new_rows: Any = held_out.documents
-        if isinstance(rows, Corpus):
-            assert terms is not None
-            alone = self.resources.replace(threads=1)
-            try:
-                vectorizer, rows = fit_terms(rows, self.text, terms, alone)
-            except NlpkitError:  # this part has no terms; if the whole has none, fitting it will say so
-                return [np.zeros((len(held_out), self.width))] * len(self.parts)
-            new_rows = vectorizer.transform(new_rows, alone)
+    def _count(self, terms: VectorizeOptions) -> tuple[Vectorizer, Examples] | None:
+        """The sample's counts, which serve every fold and weighting."""
+        corpus = self.sample.documents
+        assert isinstance(corpus, Corpus)
+        try:
+            counter, counts = Vectorizer.fit_transform(corpus, self.text, terms, self.resources)
+        except NlpkitError:  # the sample has no terms; if the whole has none, fitting it will say so
+            return None
+        return counter, Examples(counts, self.sample.targets)
+
+    def _score_fold(self, job: tuple[Terms, int]) -> dict[Part, np.ndarray]:
+        terms, is_held_out = job[0], self.folds[job[1]]
+        counted: Any = (None, self.sample) if terms is None else self.counted[counting(terms)]
+        if counted is None:
+            return dict.fromkeys(self.parts, np.zeros((is_held_out.sum(), self.width)))
+        counter, sample = counted
+        training, held_out = (sample.take(np.flatnonzero(is_held_out == out)) for out in (False, True))
+        rows, new_rows = training.documents, held_out.documents
+        if terms is not None:
+            rows, new_rows = weigh_fold(counter, terms, rows, new_rows)
         require_room(rows, self.width, self.workers.count, self.resources)
         fits = (
             fit_linear(part.method, rows, training.targets, self.width, part.cost, self.options.seed)
             for part in self.parts
         )
-        return [linear_scores(new_rows, weights) for weights in fits]
+        return {
+            part: linear_scores(new_rows, weights) for part, weights in zip(self.parts, fits, strict=True)
+        }
 
 
 def _is_clearly_positive(differences: np.ndarray) -> bool:
     return bool(differences.mean() > _CLEAR_LEAD * differences.std() / len(differences) ** 0.5)
 
 
-def _folds(examples: Examples, width: int) -> Iterator[tuple[Examples, Examples]]:
-    """Training and held-out parts of a sample of the documents."""
+def _folds(examples: Examples, width: int) -> tuple[Examples, list[np.ndarray]]:
+    """A sample of the documents, and which of them each fold holds out."""
     tokens = np.cumsum(examples.sizes()[:_SAMPLE_DOCUMENTS])
     size = min(len(examples), max(int(tokens.searchsorted(_SAMPLE_TOKENS)), 25 * _FEWEST_DOCUMENTS))
     numbers = fold_numbers(examples.targets[:size], _FOLDS)
     useful, affordable = _ENOUGH_HELD_OUT * _FOLDS / size, _WORK / (1 + width * tokens[size - 1])
-    for fold in range(math.ceil(min(_FOLDS, useful, affordable))):
-        yield examples.take(np.flatnonzero(numbers != fold)), examples.take(np.flatnonzero(numbers == fold))
+    folds = math.ceil(min(_FOLDS, useful, affordable))
+    return examples.take(np.arange(size)), [numbers == fold for fold in range(folds)]
 
 
 def _best_recipe(
     terms: Terms, scores: dict[Part, np.ndarray], gold: np.ndarray, options: ClassifierOptions
 ) -> Judged:
     def judged(*members: tuple[Part, np.ndarray]) -> Judged:
-        total = np.sum([part.scale * each for part, each in members], 0)
+        total: Any = sum(part.scale * each for part, each in members)
         factor = _calibration(total, gold) if len(members) > 1 else 1.0
         if options.method == "regression":
             misses = total - gold[:, None]
@@ -205,6 +218,8 @@ def _best_recipe(
         parts = tuple(replace(part, scale=part.scale * factor) for part, _ in members)
         return Recipe(terms, parts, float(errors.mean()), float(np.mean(total.argmax(1) == gold))), errors
 
+    # NumPy sums over a few classes many times faster if each class's scores lie together.
+    scores = {part: np.asfortranarray(each) for part, each in scores.items()}
     scaled = [
         (part if part.method in _UNSCALED else replace(part, scale=_calibration(each, gold)), each)
         for part, each in scores.items()

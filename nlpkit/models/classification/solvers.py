@@ -20,6 +20,7 @@ _LOSSES = {"logistic": _LOGISTIC, "svm": _SVM, "regression": _RIDGE}
 _BLOCK_CELLS = 1 << 20
 _MAX_EPOCHS = 200
 _TINY = 1e-30
+_CACHED_WEIGHTS = 1 << 18  # fewer are at hand without a prefetch
 _WIDE = 8  # classes that fill a vector register
 
 
@@ -38,8 +39,11 @@ def fit_linear(
     """
     if method == "naive-bayes":
         if isinstance(rows, SparseRows):
-            return _multinomial_bayes(rows, targets, width, 1 / cost).astype(np.float32)
-        return _gaussian_bayes(rows, targets, width, 1 / cost).astype(np.float32)
+            return _multinomial_bayes(rows, targets, width, 1 / cost).astype(np.float32, order="C")
+        return _gaussian_bayes(rows, targets, width, 1 / cost).astype(np.float32, order="C")
+    if method == "svm" and width == 2:  # the second class's problem mirrors the first's
+        weights = fit_linear(method, rows, targets, 1, cost, seed, tolerance)
+        return np.hstack([weights, -weights])
     # The penalty would pull an uncentred bias towards 0, and float32 would blur very large or small targets.
     shift, unit = (targets.mean(), targets.std() or 1.0) if method == "regression" else (0.0, 1.0)
     centre, scale = _standardization(rows)
@@ -113,30 +117,31 @@ def _class_shares(targets: np.ndarray, width: int) -> np.ndarray:
 
 
 def _multinomial_bayes(rows: SparseRows, targets: np.ndarray, width: int, smoothing: float) -> np.ndarray:
-    counts, first = np.zeros((rows.columns + 1, width)), 0
+    # With each class's counts together, NumPy's loops are long ones.
+    counts, first = np.zeros((rows.columns + 1, width), order="F"), 0
     for block in row_blocks(rows):
         if block.data.min(initial=0) < 0:
             raise NlpkitError("Naive Bayes needs counts or weights, but the matrix has negative cells.")
         run = slice(first, first := first + len(block))
-        _add_by_class(*_cells(block), targets[run].astype(np.int64), counts)
-    seen = counts.any(1)
+        _add_by_class(*_cells(block), targets[run].astype(np.int64), counts.T)
+    seen = counts.any(1, keepdims=True)
     totals = counts.sum(0) + smoothing * max(1, int(np.count_nonzero(seen)))
     counts += smoothing
     counts /= totals
     weights = np.log(counts, out=counts)
     # Only differences between classes count. Small numbers keep them exact in a long document's sum.
     weights -= weights.mean(1, keepdims=True)
-    weights[~seen] = 0
+    weights *= seen
     weights[-1] = np.log(_class_shares(targets, width))
     return weights
 
 
 def _gaussian_bayes(rows: np.ndarray, targets: np.ndarray, width: int, smoothing: float) -> np.ndarray:
     """Each dimension has one variance for all classes, which keeps the model linear."""
-    sums, squares, first = np.zeros((rows.shape[1], width)), np.zeros(rows.shape[1]), 0
+    sums, squares, first = np.zeros((rows.shape[1], width), order="F"), np.zeros(rows.shape[1]), 0
     for block in row_blocks(rows):
         run = slice(first, first := first + len(block))
-        _add_by_class(*_cells(block), targets[run].astype(np.int64), sums)
+        _add_by_class(*_cells(block), targets[run].astype(np.int64), sums.T)
         squares += np.square(block, dtype=np.float64).sum(0)
     shares, size = _class_shares(targets, width), len(targets)
     means = sums / (shares * size)
@@ -150,8 +155,9 @@ def _add_by_class(
     values: np.ndarray, columns: np.ndarray, offsets: np.ndarray, classes: np.ndarray, sums: np.ndarray
 ) -> None:
     for row in range(len(classes)):
-        for i in range(offsets[row], offsets[row + 1]):
-            sums[columns[i], classes[row]] += values[i]
+        own = sums[classes[row]]
+        for i in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            own[np.uint32(columns[i])] += values[i]
 
 
 @helper
@@ -260,8 +266,9 @@ def _ascend(
     for row in order:
         start, end = offsets[row], offsets[row + 1]
         length = bias_square
-        for i in range(start, end):
+        for i in range(np.uint64(start), np.uint64(end)):
             length += values[i] * values[i]
+        for i in range(np.uint64(start), np.uint64(end if len(flat) > _CACHED_WEIGHTS else start)):
             prefetch(flat, columns[i] * width)
         _score_row(values, columns, start, end, weights, changes)
         for k in range(width):

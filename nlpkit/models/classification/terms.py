@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from nlpkit.corpus.corpus import Corpus
-from nlpkit.features.matrix import SparseRows, row_blocks
+from nlpkit.features.counting import inverse_frequencies, weigh
+from nlpkit.features.matrix import SparseRows, row_blocks, stack_rows
 from nlpkit.features.options import VectorizeOptions
 from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.models.classification.options import ClassifierOptions
@@ -44,16 +45,50 @@ def weighted(terms: VectorizeOptions, weighting: str, options: ClassifierOptions
     return terms.replace(method=weighting, tf=tf, norm="none" if plain else "l2")
 
 
+def counting(terms: VectorizeOptions) -> VectorizeOptions:
+    """The options that give the plain counts of the same terms."""
+    return terms.replace(method="count", tf=None, norm=None)
+
+
+def _phrase_factors(vectorizer: Vectorizer) -> np.ndarray | None:
+    """Beside single words, n-grams get half their IDF: being rare, they would drown the words."""
+    terms, lengths = vectorizer.terms, vectorizer.options.lengths
+    if terms is None or vectorizer.options.analyzer != "word" or lengths[0] > 1 or lengths[-1] == 1:
+        return None
+    is_phrase = np.logical_or.reduceat(terms.data == _SPACE, terms.offsets[:-1])
+    return np.where(is_phrase, np.float32(_PHRASE_WEIGHT), np.float32(1))
+
+
+def weigh_fold(
+    counter: Vectorizer, terms: VectorizeOptions, training: SparseRows, held_out: SparseRows
+) -> list[SparseRows]:
+    """Turn both parts' counts into the rows that a fit to the training part gives. The counts are used up."""
+    frequencies = np.zeros(training.columns, np.int64)
+    for block in row_blocks(training):
+        frequencies += np.bincount(block.indices, minlength=len(frequencies))
+    documents = int(np.count_nonzero(np.diff(training.indptr)))
+    # Every weighting is a factor for each term, which is 0 for a term that the fit would not keep.
+    factors = (frequencies >= terms.document_range(documents)[0]).astype(np.float64)
+    if terms.method == "tfidf":
+        factors *= inverse_frequencies(frequencies, documents, terms)
+        if (halves := _phrase_factors(counter)) is not None:
+            factors *= halves
+    with_factors = terms.replace(method="tfidf")
+
+    def weighed(counts: SparseRows) -> SparseRows:
+        if terms.method == "binary":
+            counts.data[:] = 1
+        return weigh(counts, np.diff(counts.indptr), factors, counter.mean_length, with_factors)
+
+    return [stack_rows(map(weighed, row_blocks(part))) for part in (training, held_out)]
+
+
 def fit_terms(
     corpus: Corpus, text: TextOptions, terms: VectorizeOptions, resources: Resources
 ) -> tuple[Vectorizer, SparseRows]:
-    """Beside single words, n-grams get half their IDF: being rare, they would drown the words."""
     vectorizer, rows = Vectorizer.fit_transform(corpus, text, terms, resources)
-    if terms.method != "tfidf" or terms.analyzer != "word" or terms.lengths[0] > 1 or terms.lengths[-1] == 1:
+    if terms.method != "tfidf" or (factors := _phrase_factors(vectorizer)) is None:
         return vectorizer, rows
-    assert vectorizer.terms is not None
-    is_phrase = np.logical_or.reduceat(vectorizer.terms.data == _SPACE, vectorizer.terms.offsets[:-1])
-    factors = np.where(is_phrase, np.float32(_PHRASE_WEIGHT), np.float32(1))
     for block in row_blocks(rows):
         values, sizes = block.data * factors[block.indices], np.diff(block.indptr)
         lengths = np.sqrt(np.add.reduceat(np.square(values), block.indptr[:-1][sizes > 0]))
