@@ -37,12 +37,13 @@ class JobFiles:
         self.bench.ours("tokenize", self.text, "--lowercase", "-o", path)
 
     def _vocabulary(self):
-        """The commonest of the pieces between spaces."""
-        pieces = Counter(self.text.read_bytes().decode().lower().split())
+        """The commonest tokens and pieces between spaces. Japanese has few of the former."""
+        text = (self.bench.work / self["tokens"]).read_bytes() + self.text.read_bytes()
+        pieces = Counter(text.decode().lower().split())
         return [word for word, _ in pieces.most_common(VECTOR_WORDS)]
 
     def queries(self, path, length, count=QUERIES):
-        words, rng = self._vocabulary()[:1000], random.Random(0)
+        words, rng = [*filter(str.isalnum, self._vocabulary()[:1000])], random.Random(0)
         count = 1 if self.kind == "3 lines" else count
         path.write_text("".join(" ".join(rng.sample(words, length)) + "\n" for _ in range(count)))
 

@@ -39,7 +39,7 @@ stats:
   output: out.tsv
   python: nlpkit.stats("$text")
   peer: [Counter, counter_stats $text]
-  megabytes: [126, 20]
+  megabytes: [126, 30]
 keywords:
   arguments: {input: $text}
   output: out.tsv
