@@ -6,7 +6,7 @@ import scipy.sparse
 from tests.test_docs import ROOT
 
 NEWS = ROOT / "sample_corpora/news"
-OPTIONAL = "docx distributed fugashi icu4py matplotlib ot pypdfium2 rjieba sklearn torch trafilatura"
+OPTIONAL = "distributed fugashi icu4py matplotlib ot pypdfium2 rjieba sklearn torch trafilatura"
 BARE = f"""
 import sys
 sys.modules.update(dict.fromkeys({OPTIONAL.split()}))

@@ -6,6 +6,7 @@ import sys
 import zipfile
 
 import docx
+import pypdfium2
 import pytest
 
 import nlpkit
@@ -16,13 +17,15 @@ def read(path, **options):
     return list(nlpkit.read_documents(path, **options))
 
 
-def pdf(*lines, trailer=""):
+def pdf(*lines, trailer="", turn="1 0 0 1 0 0", rotate=0):
     """One page with each line at its height."""
     drawing = "".join(f"BT /F 12 Tf 72 {height} Td ({text}) Tj ET\n" for height, text in lines)
+    drawing = f"{turn} cm\n{drawing}"
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 792 792]/Rotate {rotate}/Contents 4 0 R"
+        "/Resources<</Font<</F 5 0 R>>>>>>",
         f"<</Length {len(drawing)}>>stream\n{drawing}endstream",
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
     ]
@@ -129,10 +132,44 @@ def test_pdf_paragraphs_and_broken_words(cli):
     assert cli("clean", stdin=path.read_bytes()) == "Some information is well-known to all. Next one.\n"
 
 
+@pytest.mark.parametrize("rotate", [0, 90, 180, 270])
+@pytest.mark.parametrize("turn", ["1 0 0 1 0 0", "0 1 -1 0 792 0", "-1 0 0 -1 792 792", "0 -1 1 0 0 792"])
+def test_a_pdf_reads_alike_however_it_is_turned(cli, turn, rotate):
+    lines = [(700, "First line and"), (686, "second line and"), (672, "third."), (620, "Next one.")]
+    path = cli.write("a.pdf", pdf(*lines, turn=turn, rotate=rotate))
+    assert read(path, document="paragraph") == ["First line and\nsecond line and\nthird.", "Next one."]
+
+
+def test_a_paragraph_goes_on_over_a_page_s_end(cli):
+    book = pypdfium2.PdfDocument.new()
+    for text in ("Some infor-", "mation ends.", "iPods are next"):
+        book.import_pages(pypdfium2.PdfDocument(pdf((700, text)).encode()))
+    book.save(cli.folder / "a.pdf")
+    assert read(cli.folder / "a.pdf", document="paragraph") == ["Some information ends.", "iPods are next"]
+
+
+@pytest.mark.parametrize(
+    "schemas",
+    ["http://schemas.openxmlformats.org/officeDocument/2006", "http://purl.oclc.org/ooxml/officeDocument"],
+)
+def test_word_s_parts_are_found_in_usual_and_strict_files(cli, schemas):
+    def relation(kind, target):
+        attributes = f'Type="{schemas}/relationships/{kind}" Target="{target}"'
+        return f"<Relationships><Relationship {attributes}/></Relationships>"
+
+    with zipfile.ZipFile(cli.folder / "a.docm", "w") as package:
+        package.writestr("_rels/.rels", relation("officeDocument", "/word/document2.xml"))
+        package.writestr("word/_rels/document2.xml.rels", relation("footnotes", "notes.xml"))
+        for name, root in (("document2", "document"), ("notes", "footnotes")):
+            package.writestr(f"word/{name}.xml", f'<{root} xmlns="w"><p><r><t>{root}</t></r></p></{root}>')
+    assert read(cli.folder / "a.docm", document="paragraph") == ["document", "footnotes"]
+
+
 def test_word(cli):
     document = docx.Document()
     paragraph = document.add_paragraph("Hot ")
-    paragraph.add_run("t").bold = True
+    paragraph.add_run("secret").font.hidden = True
+    paragraph.add_run("t").font.hidden = False
     for tag, text in (("w:ins", "ea"), ("w:del", "coffee")):
         change = docx.oxml.OxmlElement(tag)
         paragraph._p.append(change)
@@ -192,6 +229,8 @@ LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{'00' * 32}>/U<{'00' * 32}>>>
         ("locked.pdf", pdf((700, "a"), trailer=LOCK), "encrypted"),
         ("cut.pdf", pdf((700, "a"))[:40], "damaged"),
         ("empty.pdf", b"", "empty"),
+        ("old.docx", b"\xd0\xcf\x11\xe0" + "WordDocument".encode("utf-16-le"), "old .doc format"),
+        ("slides.docx", zipped("ppt/presentation.xml", ""), "no text document"),
         ("cut.docx", b"PK\x03\x04cut", "damaged"),
         ("locked.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
         ("old.doc", b"\xd0\xcf\x11\xe0\0\0", "old or encrypted"),

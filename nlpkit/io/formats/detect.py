@@ -13,7 +13,7 @@ _SUFFIXES = {
     "html": ".html .htm .xhtml .shtml",
     "xml": ".xml .rss .atom .tei",
     "pdf": ".pdf",
-    "word": ".docx",
+    "word": ".docx .docm .dotx",
     "excel": ".xlsx .xlsm .xlsb .xls .ods",
     "csv": ".csv .psv",
     "tsv": ".tsv .tab",

@@ -1,11 +1,13 @@
 """The text of a Word file, and the rows of a workbook."""
 
 import io
+import posixpath
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from typing import Any
+from xml.etree import ElementTree
 
 from nlpkit.io.formats.detect import OLE, ZIP
 from nlpkit.io.streams import MAX_LINE_BYTES
@@ -42,27 +44,45 @@ def _opening(content: bytes, name: str, kind: str) -> Iterator[io.BytesIO]:
 
 def word_text(content: bytes, name: str) -> str:
     """The body with its tables and text boxes, then the notes, with blank lines between paragraphs."""
-    docx = import_extra("docx", "documents", "Reading Word files")
-    with _opening(content, name, "a Word (.docx)") as file:
-        document = docx.Document(file)
-        notes = (
-            docx.oxml.parse_xml(relation.target_part.blob)
-            for relation in document.part.rels.values()
-            if relation.reltype.endswith(("/footnotes", "/endnotes"))
-        )
-        text = "".join(piece for part in [document.element, *notes] for piece in _pieces(part))
+    if content.startswith(OLE) and "WordDocument".encode("utf-16-le") in content:
+        raise NlpkitError(f"{name} is in Word's old .doc format; save it as .docx.")
+    with _opening(content, name, "a Word (.docx)") as file, zipfile.ZipFile(file) as package:
+        bodies = _related(package, "", "/officeDocument")
+        names = bodies + [
+            note for body in bodies for note in _related(package, body, "/footnotes", "/endnotes")
+        ]
+        parts = [ElementTree.fromstring(package.read(each)) for each in names]
+        if not (parts and parts[0].tag.endswith("}document")):
+            raise ValueError("it holds no text document")
+        text = "".join(piece for part in parts for piece in _pieces(part))
     return "\n\n".join(filter(None, map(str.strip, text.split("\0"))))
 
 
-def _pieces(parent: Any) -> Iterator[str]:
-    """The text, with a NUL between paragraphs. `Paragraph.text` would miss tracked insertions."""
-    for element in parent.iterchildren("*"):
+def _related(package: zipfile.ZipFile, part: str, *kinds: str) -> list[str]:
+    """The parts of these kinds that `part` refers to. Only a kind's end is the same in strict files."""
+    folder, file = posixpath.split(part)
+    listing = posixpath.join(folder, "_rels", f"{file}.rels")
+    if listing not in package.namelist():
+        return []
+    relations = ElementTree.fromstring(package.read(listing))
+    targets = (each.attrib["Target"] for each in relations if each.attrib["Type"].endswith(kinds))
+    return [posixpath.normpath(posixpath.join(folder, target)).lstrip("/") for target in targets]
+
+
+def _pieces(parent: ElementTree.Element) -> Iterator[str]:
+    """The text, with a NUL between paragraphs."""
+    for element in parent:
         tag = element.tag.rpartition("}")[2]
         if tag == "t":
             yield element.text or ""
-        elif tag not in _UNSEEN:
+        elif tag not in _UNSEEN and not (tag == "r" and _is_hidden(element)):
             yield "\0" if tag == "p" else _CHARACTERS.get(tag, "")
             yield from _pieces(element)
+
+
+def _is_hidden(run: ElementTree.Element) -> bool:
+    switch = run.find("{*}rPr/{*}vanish")
+    return switch is not None and {"0", "false", "off"}.isdisjoint(switch.attrib.values())
 
 
 def workbook_sheets(content: bytes, name: str) -> dict[str, Sheet]:
