@@ -23,7 +23,7 @@ from nlpkit.features.vectorizer import Vectorizer
 from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
 from nlpkit.io.streams import lines_of
-from nlpkit.runtime.errors import NlpkitError, UsageError
+from nlpkit.runtime.errors import NlpkitError, UsageError, import_extra
 from nlpkit.runtime.progress import count
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import refuse_changes, refuse_given
@@ -51,6 +51,8 @@ def build_index(
         raise UsageError(f"--metric {options.metric} needs --vectors.")
     if options.metric in ("bm25", "js") and vectors is not None:
         raise UsageError(f"--metric {options.metric} uses no --vectors.")
+    if options.metric == "wmd":
+        import_extra("ot", "ml", "--metric wmd")  # before the long work
     builder = _Builder(
         options.metric,
         indexing,

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 import click
 
 from nlpkit.cli.options import command, output_option, settings_options, source_options
+from nlpkit.cli.tables import check_text_output, write_table
 from nlpkit.runtime.resources import Resources
 from nlpkit.runtime.settings import refuse_given
 from nlpkit.text.clean_options import CleanOptions
@@ -30,11 +31,10 @@ def clean(
       nlpkit clean sample_corpora/web --urls mask --emails mask
     """
     if list_files:
-        from nlpkit.cli.tables import write_table
-
         refuse_given("--list-files", cleaning)
         write_table(["file"], [list(zip(source.list_document_files(resources)))], output, as_json=False)
         return
+    check_text_output(output)
     from nlpkit.io.output import write_blocks
     from nlpkit.text.cleaning import clean_source
 

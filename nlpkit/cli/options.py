@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 import click
 
+from nlpkit.cli.tables import names_json
 from nlpkit.io.options import ReadOptions
 from nlpkit.io.output import STDOUT, STDOUT_DEVICE, check_outputs, discard
 from nlpkit.neural.options import MODEL_METAVAR
@@ -75,6 +76,8 @@ class Command(click.Command):
             inputs = paths_of(ctx, written=False)
             if "-" in inputs or ctx.params.get("input") == ():
                 inputs.append(_STDIN_DEVICE)
+            if "as_json" in ctx.params and not self.writes_folder:
+                ctx.params["as_json"] |= names_json(ctx.params.get("output"))
             check_outputs(paths_of(ctx, written=True) or [STDOUT], inputs, self.writes_folder)
             return super().invoke(ctx)
         finally:

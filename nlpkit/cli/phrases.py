@@ -50,12 +50,14 @@ def phrases(
     Example:
       nlpkit phrases sample_corpora/news --min-count 3 --list
     """
-    from nlpkit.cli.tables import write_table
+    from nlpkit.cli.tables import check_text_output, write_table
     from nlpkit.corpus.phrases import LearnedPhrases, Phrase, join_listed, read_phrase_list
     from nlpkit.io.output import write_blocks
 
     if as_json and not (as_list or list_output):
         raise UsageError("--json is a form of the list; add --list or --list-output.")
+    if not as_list:
+        check_text_output(output)
     if apply is not None:
         if as_list or list_output:
             raise UsageError("--apply learns nothing, so there are no scores to list.")

@@ -71,6 +71,8 @@ def search(
     os.environ.update(
         {f"POT_BACKEND_DISABLE_{name}": "1" for name in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")}
     )
+    if query and Path(query[0]).suffix == Path(corpus).suffix != "" and os.path.isfile(query[0]):  # noqa: PTH113
+        raise UsageError(f"CORPUS is one file or folder, so {query[0]} would be a query. Name their folder.")
     if not (query or similar_to or queries):
         queries = "-"
     if queries == "-" and (corpus == "-" or sys.stdin is None or sys.stdin.isatty()):

@@ -1,4 +1,4 @@
-"""Result tables: tab-separated in a pipe or file, aligned on a terminal, or JSON Lines."""
+"""Result tables: tab-separated in a pipe or file, aligned on a terminal, or CSV or JSON Lines."""
 
 import json
 import math
@@ -6,8 +6,12 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
-from nlpkit.io.output import STDOUT, write_blocks
+from nlpkit.io.formats.detect import format_by_suffix
+from nlpkit.io.output import STDOUT, format_suffix, write_blocks
+from nlpkit.io.spreadsheets import csv_lines
+from nlpkit.runtime.errors import UsageError
 
 Row = Sequence[object]
 
@@ -15,13 +19,25 @@ Row = Sequence[object]
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
+def names_json(output: str | None) -> bool:
+    return format_by_suffix(output or "") in ("json", "jsonl")
+
+
+def check_text_output(output: str | None) -> None:
+    """Refuse a name under which the next command would misread a line for each document."""
+    if (format := format_by_suffix(output or "")) not in (None, "text"):
+        raise UsageError(f"The output is plain text, but {output} would be read as {format}. End it in .txt.")
+
+
 def write_table(
     columns: Sequence[str], batches: Iterable[Sequence[Row]], output: str | None, as_json: bool
 ) -> None:
     """Write batches of rows, each as soon as it is ready. Cells are strings, numbers or None."""
     texts: Iterable[str]
-    if as_json:
+    if as_json or names_json(output):
         texts = ("".join(_json_line(columns, row) for row in batch) for batch in batches)
+    elif format_suffix(output or "") == ".csv":
+        texts = map(csv_lines, chain([[columns]], batches))
     elif output in (None, STDOUT) and sys.stdout and sys.stdout.isatty():
         texts = _aligned(columns, batches)
     else:

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 import click
 
 from nlpkit.cli.options import command, output_option, settings_options, source_options
+from nlpkit.cli.tables import check_text_output
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.options import TextOptions, UnitOptions
 
@@ -41,5 +42,7 @@ def tokenize(
 
         write_blocks(output, ["\n".join([*listed_stopwords(text), ""]).encode()])
         return
+    if not as_json:
+        check_text_output(output)
     job = Tokenization.of(units, text, resources)
     write_blocks(output, (job.json_lines if as_json else job.text)(source))

@@ -137,5 +137,5 @@ def read_phrase_list(path: str | os.PathLike[str]) -> list[str]:
     for number, line in enumerate(read_lines(path), 1):
         if line.startswith('{"phrase"'):
             raise LineError(display_name(path), number, "this is JSON. Write the list without --json.")
-        phrases.append(_SCORES.sub("", line.partition("\t")[0]))
+        phrases.append(_SCORES.sub("", line.partition("\t")[0]).strip('"'))
     return phrases

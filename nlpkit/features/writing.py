@@ -1,6 +1,5 @@
 """Write matrices, a block of rows at a time."""
 
-import csv
 import io
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
@@ -12,6 +11,7 @@ from numpy.typing import DTypeLike
 from nlpkit.features.matrix import KIND, DocumentMatrix, Rows, SparseRows, row_blocks
 from nlpkit.io import container
 from nlpkit.io.output import PathLike, format_suffix, is_stream, write_blocks
+from nlpkit.io.spreadsheets import csv_lines
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.jit import kernel
 from nlpkit.runtime.spool import release
@@ -19,7 +19,6 @@ from nlpkit.runtime.strings import NEWLINE, as_bytes
 
 MAX_CSV_CELLS = 50_000_000
 MAX_DENSE_CELLS = 1 << 30  # of a sparse matrix written with all its zeros
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
 _CHUNK_BYTES = 2 << 20
 _SPACE, _COLON, _ZERO = b" :0"
@@ -128,18 +127,13 @@ def _svmlight_lines(lines: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 def _write_csv(matrix: DocumentMatrix, path: PathLike) -> None:
     _refuse_above(MAX_CSV_CELLS, matrix, path)
     names = matrix.vocabulary if matrix.has_term_columns else list(map(str, range(1, matrix.shape[1] + 1)))
-    # Spreadsheets take a cell with a leading apostrophe for text.
-    names = ["'" + name if name.lstrip().startswith(FORMULA_STARTS) else name for name in names]
     offsets = matrix.arrays.get("offsets") if matrix.method == "onehot" else None
     documents = np.arange(1, len(matrix.rows) + 1)
     if offsets is not None:
         documents = np.searchsorted(offsets, documents)
 
     def blocks() -> Iterator[bytes]:
-        header = io.StringIO()
-        # Quoting keeps a term with a semicolon whole where that is the separator.
-        csv.writer(header, lineterminator="\n", quoting=csv.QUOTE_ALL).writerow(["document", *names])
-        yield header.getvalue().encode()
+        yield csv_lines([["document", *names]]).encode()
         numbers = iter(documents)
         for block in row_blocks(matrix.rows, as_dense=True):
             cells = np.full(block.shape, "0", object)

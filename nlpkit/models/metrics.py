@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nlpkit.features.writing import FORMULA_STARTS
 from nlpkit.io.output import PathLike, format_suffix, write_blocks
+from nlpkit.io.spreadsheets import as_text, csv_lines
 
 Table = list[dict[str, Any]]
 
@@ -62,10 +62,7 @@ def _write_confusion(matrix: np.ndarray, names: Sequence[str], path: PathLike) -
 
         plot_confusion(names, matrix, path)
         return
-    # Spreadsheets take a cell with a leading apostrophe for text.
-    cells = ["'" * name.startswith(FORMULA_STARTS) + name for name in names]
-    rows = [
-        ["gold \\ predicted", *cells],
-        *([name, *map(str, row)] for name, row in zip(cells, matrix, strict=True)),
-    ]
-    write_blocks(path, ["".join("\t".join(row) + "\n" for row in rows).encode()])
+    rows = [["gold \\ predicted", *names]]
+    rows += [[name, *row] for name, row in zip(names, matrix.tolist(), strict=True)]
+    tabbed = ("\t".join(as_text(str(cell)) for cell in row) + "\n" for row in rows)
+    write_blocks(path, [(csv_lines(rows) if format_suffix(path) == ".csv" else "".join(tabbed)).encode()])

@@ -169,3 +169,9 @@ def test_a_hit_names_its_file(cli):
             ("3", "in/b.txt", "old owl"),
         ]
     assert "--text" in cli.fails("search", "x.npz", "hen", "--show-file", status=2)
+
+
+def test_files_from_a_glob_are_not_taken_for_queries(cli):
+    for name in ("a.txt", "b.txt"):
+        cli.write(name, "red fox\n")
+    assert "b.txt would be a query" in cli.fails("search", "a.txt", "b.txt", "fox", status=2)

@@ -94,6 +94,8 @@ def _office_format(name: str, start: bytes) -> str:
         or "Workbook".encode("utf-16-le") in start
     ):
         return "excel"
+    if format_suffix(name) == ".npz":
+        raise NlpkitError(f"{name} is a model or a matrix, but text is needed here.")
     if start.startswith(OLE):
         raise NlpkitError(f"{name} is an old or encrypted Office file; save it as .docx or .xlsx.")
     raise NlpkitError(f"{name} is a zip archive or an unsupported document; unpack it, or save it as .docx.")
