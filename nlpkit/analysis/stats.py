@@ -50,7 +50,7 @@ def corpus_stats(
     corpus = read_corpus(source, text, resources, gaps=options.adjacent)
     lengths, documents = _length_histogram(corpus)
     wanted = ngram_lengths(options.ngrams)
-    ngrams, words, _ = count_in_order(corpus, wanted[-1], resources)
+    ngrams, words, _ = count_in_order(corpus, wanted[-1], resources, locate=False)
     by_length = {length: _ngram_stats(ngrams, words, length, options.top) for length in {1, *wanted}}
     total = int(documents.sum())
     middle = np.searchsorted(np.cumsum(documents), [(total + 1) // 2, total // 2 + 1])

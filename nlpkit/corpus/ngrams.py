@@ -71,11 +71,12 @@ def count_ngrams(
     min_count: int = 1,
     min_documents: int = 1,
     ranks: np.ndarray | None = None,
+    locate: bool = True,
 ) -> Ngrams:
     """Count n-grams of up to `longest` words. None spans two documents.
 
     The minimums drop n-grams of two words and more. `ranks` gives each word id another number
-    from 0, or -1 to make the word a gap that no n-gram spans.
+    from 0, or -1 to make the word a gap that no n-gram spans. Without `locate`, `at` lacks the longest.
     """
     spools = [Spool(dtype) for dtype in (np.int32, np.int32, np.int32, np.int64, np.int64)]
     starts = [0]
@@ -99,7 +100,8 @@ def count_ngrams(
     ngrams = so_far()
     for length in range(2, longest + 1):
         bounds, threads = _plan_ranges(ngrams, length - 1, resources)
-        count_range = partial(_count_range, corpus, at[-1], min_count, min_documents)
+        is_located = locate or length < longest
+        count_range = partial(_count_range, corpus, at[-1], min_count, min_documents, is_located)
         found, cursors = Spool(np.int32), []
         with local_workers(threads) as workers:
             for keys, tallies, numbers in workers.map(count_range, pairwise(bounds.tolist())):
@@ -108,7 +110,8 @@ def count_ngrams(
                 suffixes = keys & 0xFFFFFFFF
                 add(keys >> 32, suffixes, ngrams.last_words[suffixes], *tallies.T)
                 ngrams.release()
-        at.append(_interleave(corpus, at[-1], bounds, found.array(), np.array(cursors, np.int64)))
+        if is_located:
+            at.append(_interleave(corpus, at[-1], bounds, found.array(), np.array(cursors, np.int64)))
         ngrams = so_far()
     return ngrams
 
@@ -168,13 +171,20 @@ def _plan_ranges(ngrams: Ngrams, length: int, resources: Resources) -> tuple[np.
 
 
 def _count_range(
-    corpus: Corpus, shorter: np.ndarray, min_count: int, min_documents: int, prefixes: tuple[int, int]
+    corpus: Corpus,
+    shorter: np.ndarray,
+    min_count: int,
+    min_documents: int,
+    locate: bool,
+    prefixes: tuple[int, int],
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The sorted keys and tallies of the n-grams with these prefixes, and each occurrence's place in them."""
     table, tallies, occurrences = KeyTable(), Tallies(0), [np.empty(0, np.int32)]
     for (part,), offsets in aligned_parts(corpus, [shorter]):
-        occurrences.append(table.number(_pair_keys(part, offsets, *prefixes), add=True))
-        tallies.add(occurrences[-1], offsets, len(table))
+        numbers = table.number(_pair_keys(part, offsets, *prefixes), add=True)
+        tallies.add(numbers, offsets, len(table))
+        if locate:
+            occurrences.append(numbers)
     keys = table.keys().view(np.int64)
     del table
     totals = tallies.table[: len(keys)]

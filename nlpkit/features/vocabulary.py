@@ -35,7 +35,7 @@ class Vocabulary:
 
 
 def count_in_order(
-    corpus: Corpus, longest: int, resources: Resources, min_documents: int = 1
+    corpus: Corpus, longest: int, resources: Resources, min_documents: int = 1, locate: bool = True
 ) -> tuple[Ngrams, Strings, np.ndarray]:
     """The corpus's n-grams, on words that are numbered in code-point order; those words; each id's rank."""
     order = code_point_order(corpus.words)
@@ -43,7 +43,9 @@ def count_in_order(
     ranks = np.full(len(corpus.words), -1, np.int32)
     ranks[order] = np.arange(len(order))
     if longest > 1:
-        ngrams = count_ngrams(corpus, longest, resources, min_documents=min_documents, ranks=ranks)
+        ngrams = count_ngrams(
+            corpus, longest, resources, min_documents=min_documents, ranks=ranks, locate=locate
+        )
     else:  # putting the counts in order is cheaper than renumbering every token
         by_id = count_ngrams(corpus, 1, resources)
         counts, documents = by_id.counts[order], by_id.documents[order]
