@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -148,7 +149,8 @@ class _Trials:
 
     def _judge(self, candidates: Sequence[Terms], folds: int) -> list[Judged]:
         jobs = [job for job in product(candidates, range(folds)) if job not in self.scores]
-        for job, scores in zip(jobs, self.workers.map(self._score_fold, jobs), strict=True):
+        score_fold = partial(self._score_fold, math.ceil(self.workers.count / max(1, len(jobs))))
+        for job, scores in zip(jobs, self.workers.map(score_fold, jobs), strict=True):
             self.scores[job] = scores
             self.advance(1)
         gold = np.concatenate([self.sample.targets[is_held_out] for is_held_out in self.folds[:folds]])
@@ -169,7 +171,7 @@ class _Trials:
             return None
         return counter, Examples(counts, self.sample.targets)
 
-    def _score_fold(self, job: tuple[Terms, int]) -> dict[Part, np.ndarray]:
+    def _score_fold(self, threads: int, job: tuple[Terms, int]) -> dict[Part, np.ndarray]:
         terms, is_held_out = job[0], self.folds[job[1]]
         counted: Any = (None, self.sample) if terms is None else self.counted[counting(terms)]
         if counted is None:
@@ -180,13 +182,15 @@ class _Trials:
         if terms is not None:
             rows, new_rows = weigh_fold(counter, terms, rows, new_rows)
         require_room(rows, self.width, self.workers.count, self.resources)
-        fits = (
-            fit_linear(part.method, rows, training.targets, self.width, part.cost, self.options.seed)
-            for part in self.parts
-        )
-        return {
-            part: linear_scores(new_rows, weights) for part, weights in zip(self.parts, fits, strict=True)
-        }
+
+        def score(part: Part) -> np.ndarray:
+            weights = fit_linear(
+                part.method, rows, training.targets, self.width, part.cost, self.options.seed
+            )
+            return linear_scores(new_rows, weights)
+
+        with local_workers(threads) as workers:
+            return dict(zip(self.parts, workers.map(score, self.parts), strict=True))
 
 
 def _is_clearly_positive(differences: np.ndarray) -> bool:

@@ -126,10 +126,9 @@ def _multinomial_bayes(rows: SparseRows, targets: np.ndarray, width: int, smooth
         _add_by_class(*_cells(block), targets[run].astype(np.int64), counts.T)
     seen = counts.any(1, keepdims=True)
     totals = counts.sum(0) + smoothing * max(1, int(np.count_nonzero(seen)))
-    counts += smoothing
-    counts /= totals
-    weights = np.log(counts, out=counts)
+    weights = np.log((counts / smoothing + 1).astype(np.float32))
     # Only differences between classes count. Small numbers keep them exact in a long document's sum.
+    weights -= np.log(totals / totals.mean()).astype(np.float32)
     weights -= weights.mean(1, keepdims=True)
     weights *= seen
     weights[-1] = np.log(_class_shares(targets, width))
