@@ -72,7 +72,7 @@ train-embeddings:
   output: out.vec
   python: nlpkit.save_vectors(nlpkit.train_embeddings("$tokens", **options), "out.vec")
   peer: [gensim, gensim_train skipgram $tokens out.vec workers=2 min_count=1 sample=0]
-  megabytes: [2, 1]
+  megabytes: [2, 0.5]
 similar:
   arguments: {vectors: $vectors_npz}
   options: {queries: $words}

@@ -22,7 +22,10 @@ if method == "apply":
     pipeline = pickle.loads(source.read_bytes())
 else:
     labels, _, texts = zip(*(line.partition(" ") for line in lines(source)), strict=True)
-    svm, bayes = (TfidfVectorizer(sublinear_tf=True), LinearSVC()), (CountVectorizer(), MultinomialNB())
+    # The default pattern takes a clause of Japanese for one term, which no other document would share.
+    terms = {"token_pattern": r"[ぁ-ヿ一-龥]|[^\Wぁ-ヿ一-龥]{2,}"} if "japanese" in source.name else {}
+    svm = TfidfVectorizer(sublinear_tf=True, **terms), LinearSVC()
+    bayes = CountVectorizer(**terms), MultinomialNB()
     pipeline = make_pipeline(*(svm if method == "svm" else bayes)).fit(texts, labels)
 if target.suffix == ".pickle":
     target.write_bytes(pickle.dumps(pipeline))

@@ -20,7 +20,7 @@ TEXTS = ["3 lines", "corpus", "Japanese", "huge line", "tiny lines", "unique tok
 WAYS = ["file", "pipe", "pipeline", "Python"]
 STREAMED = ["input", "corpus", "file", "queries", "prompt-file"]  # the first that a job has is piped in
 VOCABULARY_MEGABYTES = [20, 6.5]  # for a job that takes only vectors of the text's words
-PATIENCE = 10  # a peer is stopped at this many times the seconds of the slowest interface
+PATIENCE = 6  # a peer is stopped at this many times the seconds of the slowest interface
 PRELUDE = "import nlpkit\ndef drain(items):\n    for _ in items: pass\n"
 
 
