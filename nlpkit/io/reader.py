@@ -24,6 +24,7 @@ from nlpkit.io.streams import (
     joined,
     open_input,
     read_chunks,
+    read_if_plain,
 )
 from nlpkit.io.tally import Tally
 from nlpkit.runtime.errors import MissingExtraError, NlpkitError
@@ -44,6 +45,10 @@ class Reader:
 
     def shards(self, path: str, tally: Tally) -> Iterator[Shard]:
         name = display_name(path)
+        plain = read_if_plain(path) if self.options.encoding is None and self.label_field is None else None
+        if plain and detect_format(name, plain, self.options, self.wants_table) == "text":
+            yield from self._text_blocks(name, [plain.removesuffix(b"\n") + b"\n"])
+            return
         with open_input(path) as stream:
             chunks = read_chunks(stream)
             start = next(chunks, b"")
@@ -64,10 +69,9 @@ class Reader:
             elif len(start) >= BLOCK_BYTES and self._splits_by_bytes(path, stream, start):
                 yield from self._byte_ranges(Path(path).absolute(), name, stream)
             else:
-                yield from self._text_blocks(name, chunks, tally)
+                yield from self._text_blocks(name, decode_lines(chunks, name, self.options, tally))
 
-    def _text_blocks(self, name: str, chunks: Iterable[bytes], tally: Tally) -> Iterable[Block]:
-        blocks = decode_lines(chunks, name, self.options, tally)
+    def _text_blocks(self, name: str, blocks: Iterable[bytes]) -> Iterable[Block]:
         document = self.options.document
         if document == "file":
             return [_as_one_document(blocks, name)]

@@ -4,11 +4,12 @@ import codecs
 import os
 import re
 import select
+import stat
 import sys
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -19,6 +20,7 @@ from nlpkit.runtime.errors import NlpkitError
 STDIN = "-"
 BLOCK_BYTES = 4 << 20
 MAX_LINE_BYTES = 1 << 30
+_SMALL_BYTES = 1 << 16
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _GATHER_SECONDS = 0.05  # how long a pipe may take to fill a block before what has come moves on
 
@@ -87,6 +89,23 @@ def read_chunks(stream: Any) -> Iterator[bytes]:
             parts.append(part)
             size += len(part)
         yield b"".join(parts)
+
+
+def read_if_plain(path: str) -> bytes | None:
+    """A small file's bytes, if they need no unpacking, decoding or mending. Else None.
+
+    In a folder of such files, the general route costs several times what the text's processing does.
+    """
+    if path == STDIN or path.startswith("/dev/"):  # these may be readable only once
+        return None
+    with suppress(OSError, UnicodeDecodeError):
+        status = os.stat(path)  # noqa: PTH116 (a Path costs more than the read)
+        if stat.S_ISREG(status.st_mode) and 0 < status.st_size <= _SMALL_BYTES:
+            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                content = file.readall()
+            if not (content.decode().startswith("\ufeff") or b"\r" in content or b"\0" in content):
+                return content
+    return None
 
 
 def is_stalled(stream: Any) -> bool:
