@@ -1,4 +1,5 @@
 import ast
+import importlib
 import re
 from pathlib import Path
 
@@ -31,6 +32,18 @@ def test_imports_point_down():
         and depth[module.split(".")[1]] < depth[path.relative_to(PACKAGE).parts[0]]
     }
     assert upward == ALLOWED
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Early Python 3.11, such as Debian 12's, matches `(?:ab)*+` wrongly. Write `(?>(?:ab)*)`."""
+    paths = (path.relative_to(PACKAGE.parent) for path in PACKAGE.glob("*/**/[a-z]*.py"))
+    modules = (".".join(path.with_suffix("").parts) for path in paths if "neural" not in path.parts)
+    assert not [
+        (module, name)
+        for module in modules
+        for name, value in vars(importlib.import_module(module)).items()
+        if isinstance(value, re.Pattern) and re.search(r"(?<!\\)\)([*+?]|\{[\d,]+\})\+", str(value.pattern))
+    ]
 
 
 def imported_by(cli, *arguments, env=None):

@@ -29,7 +29,7 @@ from nlpkit.io.streams import (
 from nlpkit.io.tally import Tally
 from nlpkit.runtime.errors import MissingExtraError, NlpkitError
 
-_BLANK_LINES = re.compile(rb"\n(?:[^\S\n]*+\n)++")
+_BLANK_LINES = re.compile(rb"\n\s*\n")
 _INNER_BREAK = INNER_BREAK.encode()
 # Formats whose text is extracted from the whole file, with about how slow that is beside reading HTML.
 _EXTRACTION_WEIGHTS = {"html": 1, "xml": 2, "pdf": 8, "word": 8, "subtitles": 2}

@@ -24,11 +24,11 @@ _FLAGS = (
     r"|itemscope|loop|multiple|muted|noshade|novalidate|nowrap|open|readonly|required|selected|alt|\w++-[\w-]++"
 )
 # Nothing reads past the start of the next tag, which keeps the time linear.
-_VALUE = r"""(?:"(?:[^"<]|<(?![A-Za-z]))*+"|'(?:[^'<]|<(?![A-Za-z]))*+'|[^\s"'<>]++)"""
-_NAME = r"[A-Za-z][A-Za-z0-9]*+(?:[:_-][A-Za-z0-9]++)*+"
+_VALUE = r"""(?:"(?>(?:[^"<]++|<(?![A-Za-z]))*)"|'(?>(?:[^'<]++|<(?![A-Za-z]))*)'|[^\s"'<>]++)"""
+_NAME = r"[A-Za-z][A-Za-z0-9]*+(?>(?:[:_-][A-Za-z0-9]++)*)"
 # Any bare word may follow a quoted value; elsewhere it must be a known flag, or the tag is prose.
 _ATTRIBUTE = rf"""[A-Za-z_:@][\w:.-]*+\s*+=\s*+{_VALUE}|(?:{_FLAGS})\b|(?<=["']\s)[a-z]++"""
-_ATTRIBUTES = rf"""(?:(?:\s++|(?<=["']))(?:{_ATTRIBUTE}))*+"""
+_ATTRIBUTES = rf"""(?>(?:(?:\s++|(?<=["']))(?:{_ATTRIBUTE}))*)"""
 _TAG = re.compile(rf"<(?P<closing>/?)(?P<name>{_NAME})(?P<attributes>{_ATTRIBUTES})\s*+(?P<empty>/?)>")
 _CLOSING_TAG = re.compile(rf"</({_NAME})\s*+>")
 _KNOWN_ATTRIBUTE = re.compile(

@@ -25,7 +25,10 @@ def test_singular_values_of_real_text_equal_arpacks(data, norm):
     with (data / "labelled/ag_news/test.csv").open() as file:
         documents = [row[2] for row in csv.reader(file)][:3000]
     exact = svds(
-        vectorize(documents, norm=norm).values.astype(float), 50, return_singular_vectors=False, rng=0
+        vectorize(documents, norm=norm).values.astype(float),
+        50,
+        return_singular_vectors=False,
+        random_state=0,
     )
     lsa = vectorize(documents, method="lsa", dim=50, norm=norm)
     np.testing.assert_allclose(lsa.arrays["singular_values"], np.sort(exact)[::-1], rtol=0.01)

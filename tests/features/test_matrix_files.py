@@ -49,7 +49,7 @@ def test_a_large_matrix_is_not_written_as_csv(tmp_path):
 
 
 def test_scipys_own_files_load(tmp_path):
-    values = scipy.sparse.random_array((5, 7), density=0.4, format="csc", rng=0)
+    values = scipy.sparse.random_array((5, 7), density=0.4, format="csc", random_state=0)
     scipy.sparse.save_npz(tmp_path / "x.npz", values)
     np.testing.assert_allclose(load_matrix(tmp_path / "x.npz").toarray(), values.toarray(), rtol=1e-6)
 

@@ -37,7 +37,7 @@ _ANY_UNSUPPORTED = re.compile(b"|".join(b"(%s)" % pattern for pattern in _UNSUPP
 _CONTROLS = bytes([*range(7), *range(14, 27), *range(28, 32)])
 _HEAD_BYTES = 4096
 
-_PROLOGUE = rb"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.*?-->\s*+)*+"
+_PROLOGUE = rb"\s*+(?:<\?xml[^>]*+>\s*+)?(?>(?:<!--.*?-->\s*+)*)"
 _HTML = re.compile(_PROLOGUE + rb"<(?:!doctype\s+html|html[\s>])", re.I | re.S)
 _PAGE_PER_LINE = re.compile(
     rb"[^\n]*</html>[ \r]*\n\s*[^\s<]|[^\n]*</html>\s*<(?:!doctype|html|p>|div)", re.I
