@@ -16,7 +16,7 @@ _BREAK = r"[\n\v]"
 # Every candidate starts with one of few characters, which lets the search skip the rest quickly.
 _CANDIDATE = re.compile(
     rf"[.!?…{_FULL_STOPS}\n\v:;=@>*_-](?:"
-    rf"(?<=[.!?…])(?<![.!?…]{{2}})(?P<stop>[.!?…]*+(?>(?:\ [.!?](?![\w.])){{0,8}}){_CLOSERS}*+)"
+    rf"(?<=[.!?…])(?<![.!?…]{{2}})(?P<stop>[.!?…]*+(?>(?:\ [.!?](?![\w.])){{0,8}})(?>{_CLOSERS}*))"
     rf"(?:\s[»”](?!\w))?(?:\ \[\d{{1,3}}\](?!\ [a-z]))*(?P<smile>\ (?:{_EMOTICON}|{_EMOJI}))?(?=\s)"
     rf"|(?<=[{_FULL_STOPS}])(?P<full>[{_FULL_STOPS}]*+[)\]”’»」』）]*+(?:[\"'](?!\S))?)"
     rf"|(?<={_BREAK})(?P<blank>[^\S\n\v]*+{_BREAK})"
