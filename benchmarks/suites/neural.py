@@ -13,7 +13,7 @@ from benchmarks.suites import models
 # To train beside other work, set OMP_NUM_THREADS=1; the rows give CPU time as well as wall time.
 THREADS = ["--threads", threads] if (threads := os.environ.get("OMP_NUM_THREADS")) else []
 TRANSLATION_EPOCHS = {"attention": 3, "rnn": 3, "transformer": 4}
-PRETRAINING_EPOCHS = {"bert": 1, "electra": 1, "xlnet": 1, "albert": 1, "gpt": 1, "elmo": 1}
+PRETRAINING_EPOCHS = {"bert": 3, "electra": 3, "xlnet": 1, "albert": 1, "gpt": 1, "elmo": 1}
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -82,6 +82,8 @@ def compare_language_models(bench, job):
     runs = []
     for tool, output, *options in [
         ("LSTM, 3 epochs", "books-lstm", "--method", "lstm", "--epochs", 3),
+        ("GRU, 2 epochs", "books-gru", "--method", "gru", "--epochs", 2),
+        ("RNN, 2 epochs", "books-rnn", "--method", "rnn", "--epochs", 2),
         ("Kneser-Ney, order 3", "books.npz", "--order", 3),
         ("Kneser-Ney, order 5", "books.npz", "--order", 5),
     ]:
@@ -97,21 +99,10 @@ def compare_language_models(bench, job):
 
 def pretraining(bench, method, epochs):
     training, test = books(bench, "book-paragraphs", "clean")
-    size = {"elmo": 2000, "electra": 300}.get(method, 1000)
-    vocabulary = ["--vocab-size", size]
-    run = train(
-        bench,
-        "train-lm",
-        training,
-        "--method",
-        method,
-        "--epochs",
-        epochs,
-        *vocabulary,
-        "-o",
-        f"books-{method}",
-    )
-    run.quality += f"vocabulary {size:,}; " + "; ".join(
+    size = {"elmo": 2000, "gpt": 1000}.get(method)
+    options = ["--method", method, "--epochs", epochs, *(["--vocab-size", size] if size else [])]
+    run = train(bench, "train-lm", training, *options, "-o", f"books-{method}")
+    run.quality += "; ".join(
         f"{row['objective']} loss {row['loss']:.3f} against {row['baseline_loss']:.3f} "
         f"({row['loss'] / row['baseline_loss'] - 1:+.1%})"
         for row in evaluate(bench, f"books-{method}", test)

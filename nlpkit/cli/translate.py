@@ -41,9 +41,10 @@ def translate(
       echo "Good morning." | nlpkit translate google-t5/t5-small --prefix "translate English to German:"
     """
     require_extra()
-    from nlpkit.cli.tables import printable
+    from nlpkit.cli.tables import check_text_output, printable
     from nlpkit.io.output import write_blocks
     from nlpkit.neural.translation import translations
 
+    check_text_output(output)
     batches = translations(model, source, options, device, resources)
     write_blocks(output, ("".join(printable(text) + "\n" for text in batch).encode() for batch in batches))

@@ -31,11 +31,22 @@ def is_stream(path: PathLike) -> bool:
     return Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir())
 
 
+def _files_read(path: Path) -> list[Path]:
+    """A file, or those of a neural model's folder. A walk of any other folder leaves the outputs out."""
+    if (path / "model.safetensors").is_file():
+        return [
+            file
+            for own in ("*.safetensors", "*config.json", "tokenizer.json", "nlpkit.json")
+            for file in path.glob(own)
+        ]
+    return [path] if path.is_file() else []
+
+
 def check_outputs(
     outputs: Iterable[PathLike], inputs: Iterable[PathLike] = (), folders: bool = False
 ) -> None:
     """Refuse outputs that cannot be written, that repeat, or that would replace an input."""
-    named_inputs = [path for path in map(Path, inputs) if path.is_file()]
+    named_inputs = [file for path in map(Path, inputs) for file in _files_read(path)]
     outputs, seen = list(outputs), set()
     for path in named_inputs if STDOUT in outputs else ():
         if os.path.realpath(path) == os.path.realpath(STDOUT_DEVICE):

@@ -11,20 +11,26 @@ from nlpkit.neural.recurrent import RecurrentConfig, RecurrentLanguageModel
 
 _RECURRENT = {"dim": 128, "layers": 1, "dropout": 0.15, "learning_rate": 6e-3, "epochs": 10}
 _TRANSFORMER = {"dim": 128, "layers": 2, "heads": 4, "dropout": 0.0, "learning_rate": 2e-3, "epochs": 10}
-# These normalize after each layer, and collapse to one output at GPT's rate. Their embeddings can go faster.
+# These normalize after each layer, and collapse to one output at GPT's rate.
 NORM_LAST = ("bert", "albert", "electra", "xlnet")
-EMBEDDING_PACE = 10.0
 DEFAULTS: dict[str, dict[str, Any]] = {
     **dict.fromkeys(RECURRENT_METHODS, _RECURRENT),
     "elmo": _RECURRENT | {"layers": 2, "dropout": 0.1},
     "gpt": _TRANSFORMER,
-    **dict.fromkeys(NORM_LAST, _TRANSFORMER | {"learning_rate": 6e-4}),
+    **dict.fromkeys(NORM_LAST, _TRANSFORMER | {"learning_rate": 1e-3}),
 }
 _BERT_FAMILY = {
     "bert": (transformers.BertConfig, "BertForPreTraining"),
     "albert": (transformers.AlbertConfig, "AlbertForPreTraining"),
     "electra": (transformers.ElectraConfig, "ElectraForPreTraining"),
 }
+
+
+def defaults_for(options: PretrainingOptions) -> dict[str, Any]:
+    defaults = DEFAULTS[options.method]
+    if options.method in NORM_LAST and (options.dim or 0) > defaults["dim"]:  # wider ones collapse sooner
+        return defaults | {"learning_rate": defaults["learning_rate"] * defaults["dim"] / options.dim}
+    return defaults
 
 
 def new_model(options: PretrainingOptions, tokenizer: Any) -> Any:

@@ -24,12 +24,13 @@ from nlpkit.neural.batches import chunks, document_chunks, documents_in, map_by_
 from nlpkit.neural.folders import check_folder
 from nlpkit.neural.hub import require_kind
 from nlpkit.neural.loop import Task, Term, cross_entropy, fit, hold_out, tuning_defaults
-from nlpkit.neural.options import DeviceOptions, PairOptions, TargetOptions, TuningOptions, refuse_given
+from nlpkit.neural.options import DeviceOptions, PairOptions, TargetOptions, TuningOptions
 from nlpkit.neural.parallel import read_pairs
 from nlpkit.neural.pieces import in_windows
 from nlpkit.neural.storage import Loaded, load, save
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import refuse_given
 
 Document = tuple[str, ...]  # a text, or two
 Window = tuple[np.ndarray, np.ndarray]  # ids, and their segments
@@ -49,7 +50,7 @@ def fine_tune(
     )
     if options.validation and (labelling.labels or given is not None):
         raise UsageError("--validation must hold its own labels, so it cannot go with --labels.")
-    check_folder(output)
+    check_folder(output, options.init, options.checkpoint)
     options, device = options.replace(seed=choices.seed), devices.start(options, resources)
     training = _labelled(source, labelling, options.pair_field, given)
     encoding = Encoding.fit([label for _, label in training], choices)

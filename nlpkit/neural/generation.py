@@ -15,11 +15,12 @@ from nlpkit.models.language.options import SamplingOptions
 from nlpkit.neural import devices
 from nlpkit.neural.batches import padded
 from nlpkit.neural.hub import require_kind
-from nlpkit.neural.options import DeviceOptions, refuse_given
+from nlpkit.neural.options import DeviceOptions
 from nlpkit.neural.pretraining import method_of
 from nlpkit.neural.storage import load
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import refuse_given
 
 _MASK = re.compile(r"\[MASK\]|<mask>")
 

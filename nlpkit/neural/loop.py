@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -43,9 +43,6 @@ class Task:
     model: nn.Module
     loss: Callable[[list[Example]], dict[str, Term]]
     length: Callable[[Example], Any] = len  # a number, or a tuple for several sequences
-    paces: dict[Tensor, float] = field(
-        default_factory=dict
-    )  # multiples of the learning rate, for some weights
 
 
 def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float = 0.0) -> Term:
@@ -73,7 +70,8 @@ def measure(task: Task, examples: Sequence[Example], batch_tokens: int = 2000) -
     parts: dict[str, list[Term]] = {}
     with torch.no_grad(), torch.random.fork_rng():
         torch.manual_seed(0)
-        for batch in by_length(list(map(task.length, examples)), batch_tokens):
+        # Shuffled, or the false half of a pair would often come from the same document as the true one.
+        for batch in by_length(list(map(task.length, examples)), batch_tokens, np.random.default_rng(0)):
             for name, term in task.loss([examples[at] for at in batch]).items():
                 parts.setdefault(name, []).append(term)
     joined = {}
@@ -116,7 +114,7 @@ def fit(
                     epoch / (options.epochs + 1 / len(batches)), (time.monotonic() - started) / allowed
                 )
                 for group in optimizer.param_groups:
-                    group["lr"] = options.learning_rate * group["pace"] * _rate(done)
+                    group["lr"] = options.learning_rate * _rate(done)
                 totals.update(loss=_step(task, [training[at] for at in batch], optimizer), steps=1)
                 advance(1)
                 if time.monotonic() - started >= allowed:
@@ -136,13 +134,12 @@ def fit(
 
 
 def _optimizer(task: Task) -> torch.optim.Optimizer:
-    groups: dict[tuple[float, float], list[Tensor]] = {}
-    for each in task.model.parameters():
-        groups.setdefault((task.paces.get(each, 1.0), _WEIGHT_DECAY * (each.ndim > 1)), []).append(each)
-    options = [
-        {"params": each, "pace": pace, "weight_decay": decay} for (pace, decay), each in groups.items()
+    weights = list(task.model.parameters())
+    groups = [
+        {"params": [each for each in weights if each.ndim > 1], "weight_decay": _WEIGHT_DECAY},
+        {"params": [each for each in weights if each.ndim <= 1], "weight_decay": 0.0},
     ]
-    return torch.optim.AdamW(options, betas=(0.9, 0.98), fused=True)
+    return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
 
 def _rounds(

@@ -18,13 +18,14 @@ from transformers import (
 )
 
 from nlpkit.neural.batches import outputs_at, padded
+from nlpkit.neural.initial_weights import start_bert, start_detector
 from nlpkit.neural.loop import Task, Term, cross_entropy
 from nlpkit.neural.pieces import Cutter, in_windows, windows
 from nlpkit.neural.storage import loading
 
 _HIDDEN_SHARE = 0.15
 _NEW_HIDDEN_SHARE = 0.4  # a new model learns sooner from more gaps
-_PAIR_WEIGHT = 0.1  # a batch has few pairs, and at full weight their noise drowns the tokens' signal
+_PAIR_WEIGHT = 0.5  # a batch has few pairs, and at full weight their noise drowns the tokens' signal
 _SENTENCE_ENDS = ".!?。"
 
 Batch = list[np.ndarray]
@@ -127,10 +128,9 @@ class Masked(Objective):
             inputs["token_type_ids"] = padded(segments, ids.device)[0]
         outputs = outputs_at(self.model, chosen, **inputs)
         terms = {"masked_token": cross_entropy(outputs[0], ids[chosen])}
-        if self.pairs:
-            terms[self.pairs] = cross_entropy(outputs[1], ids.new_tensor(is_false))._replace(
-                weight=_PAIR_WEIGHT
-            )
+        if is_false:
+            told = cross_entropy(outputs[1], ids.new_tensor(is_false))
+            terms[str(self.pairs)] = told._replace(weight=_PAIR_WEIGHT)
         return terms
 
     def _masked(self, ids: Tensor, chosen: Tensor) -> Tensor:
@@ -141,13 +141,10 @@ class Masked(Objective):
 
     def _pairs(self, batch: Batch) -> tuple[list[Any], list[bool]]:
         """Each example in two parts. Half are false: swapped, or with another example's second part."""
-        random = np.random.default_rng(int(torch.randint(2**31, ())))
-        halves = []
-        for ids in batch:
-            cuts = np.flatnonzero(np.isin(ids[:-1], self.ends)) + 1
-            halves.append(np.split(ids, [random.choice(cuts) if len(cuts) else (len(ids) + 1) // 2]))
-        can_differ = self.pairs == "sentence_order" or len(batch) > 1
-        is_false = ((random.random(len(batch)) < 0.5) & can_differ).tolist()
+        halves = [np.split(ids, [self._middle(ids)]) for ids in batch]
+        if self.pairs == "next_sentence" and len(batch) == 1:  # it could only be true, so it is not asked
+            return halves, []
+        is_false = (torch.rand(len(batch)) < 0.5).tolist()
         pairs = []
         for at, (first, second) in enumerate(halves):
             if self.pairs == "sentence_order":
@@ -156,6 +153,11 @@ class Masked(Objective):
                 other = halves[at - 1][1]
                 pairs.append((first, (other if is_false[at] else second)[: min(len(other), len(second))]))
         return pairs, is_false
+
+    def _middle(self, ids: np.ndarray) -> int:
+        """The end of a sentence that is nearest to the middle, so that each part has something to say."""
+        cuts = np.flatnonzero(np.isin(ids[:-1], self.ends)) + 1
+        return min(cuts, key=lambda cut: abs(2 * cut - len(ids)), default=(len(ids) + 1) // 2)
 
 
 class ReplacedToken(Objective):
@@ -167,11 +169,14 @@ class ReplacedToken(Objective):
     def __init__(self, model: Any, cutter: Cutter, folder: Path | None = None) -> None:
         super().__init__(model, cutter)
         config = model.config.to_dict()
-        for size in ("hidden_size", "intermediate_size"):  # a quarter, as in ELECTRA-Small
-            config[size] = max(1, config[size] // 4)
-        config["num_attention_heads"] = max(1, config["num_attention_heads"] // 4)
-        config["hidden_size"] -= config["hidden_size"] % config["num_attention_heads"]
+        heads = config["num_attention_heads"]
+        for size in ("hidden_size", "intermediate_size", "num_attention_heads"):  # half, in whole heads
+            config[size] = config[size] * math.ceil(heads / 2) // heads
+        config["num_hidden_layers"] = math.ceil(config["num_hidden_layers"] / 2)
         generator = ElectraForMaskedLM(ElectraConfig.from_dict(config)).to(model.device)
+        if not folder:
+            start_bert(generator)
+            start_detector(model.discriminator_predictions, _HIDDEN_SHARE)
         generator.electra.embeddings = model.electra.embeddings
         generator.generator_lm_head.weight = model.get_input_embeddings().weight
         self.generator, self.is_whole = generator, folder is not None and (folder / self._FILE).is_file()

@@ -2,25 +2,17 @@
 
 import math
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from nlpkit.runtime.errors import UsageError
-from nlpkit.runtime.settings import Settings, flag_of, setting
+from nlpkit.runtime.settings import Settings, setting
 
 BY_METHOD = "[default: by method]"
 # To a pipeline, "|NAME" says that a value which is no path names a model on the Hugging Face Hub.
 MODEL_METAVAR = "MODEL|NAME"
 RECURRENT_METHODS = ("rnn", "lstm", "gru")
 WORD_METHODS = (*RECURRENT_METHODS, "elmo")  # the others read subwords
-
-
-def refuse_given(what: str, *groups: Settings, allowed: tuple[str, ...] = ()) -> None:
-    """Raise if any option of these groups was given, though `what` would ignore it."""
-    for group in groups:
-        for field in fields(group):
-            if field.name not in allowed and getattr(group, field.name) != field.default:
-                raise UsageError(f"{flag_of(field)} does not apply to {what}.")
 
 
 def _parse_device(name: Any) -> str:

@@ -20,12 +20,13 @@ from nlpkit.neural.folders import check_folder
 from nlpkit.neural.hub import require_kind
 from nlpkit.neural.loop import fit, hold_out, measure, tuning_defaults
 from nlpkit.neural.objectives import OBJECTIVES, NextToken, Objective, ReplacedToken
-from nlpkit.neural.options import WORD_METHODS, DeviceOptions, PretrainingOptions, refuse_given
+from nlpkit.neural.options import WORD_METHODS, DeviceOptions, PretrainingOptions
 from nlpkit.neural.pieces import Cutter
 from nlpkit.neural.storage import load, load_config, save
 from nlpkit.neural.vocabulary import learn_subwords, learn_words
 from nlpkit.runtime.errors import NlpkitError, UsageError
 from nlpkit.runtime.resources import Resources
+from nlpkit.runtime.settings import refuse_given
 from nlpkit.text.options import TextOptions
 from nlpkit.text.sentences import sentence_spans
 
@@ -57,7 +58,7 @@ def train_neural_model(
         raise UsageError(
             "With --tokenized, each line is a sequence. Split it with `tokenize --split-sentences`."
         )
-    check_folder(output)
+    check_folder(output, options.init, options.checkpoint)
     device = devices.start(options, resources)
     texts = _sequences(source, text, counting.split_sentences)
     torch.manual_seed(options.seed)
@@ -83,12 +84,11 @@ def train_neural_model(
     task = objective.task()
     if not options.init:
         ids = np.concatenate([each if each.ndim == 1 else each[:, 0] for each in training])
-        initial_weights.start_from_frequencies(
-            task.model, np.bincount(ids, minlength=len(objective.tokenizer))
-        )
+        counts = np.bincount(ids, minlength=len(objective.tokenizer))
+        initial_weights.start_from_frequencies(task.model, counts)
+        if options.method in architectures.NORM_LAST:
+            initial_weights.start_from_text(objective.model, training, counts)
     task.model.to(device)
-    if not options.init and options.method in architectures.NORM_LAST:
-        task.paces[objective.model.get_input_embeddings().weight] = architectures.EMBEDDING_PACE
     run = fit(task, training, held_out, options)
     run |= {"text": text.to_json(), "reads_words": reads_words, "split_sentences": counting.split_sentences}
     model, tokenizer = objective.model, objective.tokenizer
@@ -103,7 +103,7 @@ def _new_objective(
         if options.dim not in (None, vectors.dim):
             raise UsageError(f"--dim is {options.dim}, but {options.vectors} has {vectors.dim} dimensions.")
         options = options.replace(dim=vectors.dim)
-    options = options.filled(architectures.DEFAULTS[options.method])
+    options = options.filled(architectures.defaults_for(options))
     if options.method in WORD_METHODS:
         tokenizer, first_rare = learn_words(texts, text, options.vocab_size, min_count)
         cutter = Cutter(tokenizer, text, spells=options.method == "elmo")

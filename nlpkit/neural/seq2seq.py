@@ -37,7 +37,7 @@ Example = tuple[list[int], list[int]]
 def train_translator(
     source: Source, output: PathLike, targets: TargetOptions, options: Seq2SeqOptions, resources: Resources
 ) -> dict[str, Any]:
-    check_folder(output)
+    check_folder(output, checkpoint=options.checkpoint)
     options = options.filled(DEFAULTS[options.method])
     device = devices.start(options, resources)
     training = _whole_pairs(source, targets)

@@ -10,9 +10,8 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from nlpkit.io.output import PathLike
-from nlpkit.models.stored import text_for_model
 from nlpkit.neural.elmo import ElmoLanguageModel
-from nlpkit.neural.folders import stored_settings, writing_folder
+from nlpkit.neural.folders import MANIFEST, check_whole, stored_settings, writing_folder
 from nlpkit.neural.hub import locate
 from nlpkit.neural.pieces import Cutter
 from nlpkit.neural.recurrent import RecurrentLanguageModel, RecurrentSeq2Seq
@@ -20,6 +19,7 @@ from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.progress import log
 from nlpkit.runtime.settings import Settings
 from nlpkit.text.options import TextOptions
+from nlpkit.text.stored import text_for_model
 
 _USUAL_LIMIT = 512  # tokens, for a model that states none
 
@@ -89,6 +89,7 @@ def load(name: PathLike, loader: Any, device: torch.device, new_head: bool = Fal
     folder = locate(name)
     if not any(folder.glob("*.safetensors")):
         raise NlpkitError(f"{name} has no safetensors weights. Other kinds can run code, and are not loaded.")
+    check_whole(folder)
     with loading(name):
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         model, report = loader.from_pretrained(
@@ -106,7 +107,10 @@ def load(name: PathLike, loader: Any, device: torch.device, new_head: bool = Fal
     missing = [key for key in absent if "pooler" not in key]
     if missing := [key for key in missing if not new_head or key.startswith(f"{model.base_model_prefix}.")]:
         raise NlpkitError(f"{name} is not a model of the kind needed here: it has no {min(missing)}.")
-    return Loaded(str(name), folder, model.to(device), tokenizer, stored_settings(folder))
+    settings = stored_settings(folder)
+    if isinstance(model, RecurrentLanguageModel | ElmoLanguageModel) and not settings:
+        raise NlpkitError(f"{name} is damaged or incomplete: it has no {MANIFEST}, with its text options.")
+    return Loaded(str(name), folder, model.to(device), tokenizer, settings)
 
 
 def save(
@@ -121,8 +125,11 @@ def save(
     """Returns the settings that were stored."""
     settings = {"options": options.to_json(), **run}
     with writing_folder(output, kind, settings) as folder:
-        model.save_pretrained(folder)
-        tokenizer.save_pretrained(folder)
-        save_beside(folder)
+        try:
+            model.save_pretrained(folder)
+            tokenizer.save_pretrained(folder)
+            save_beside(folder)
+        except Exception as error:  # a full disk, which each library reports in its own way
+            raise NlpkitError(f"Cannot write {output}: {error}") from error
     log.info(f"Wrote the model to {output}.")
     return settings
