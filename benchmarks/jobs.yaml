@@ -2,7 +2,7 @@
 #   arguments, options, output   the command's, and so the keys of its pipeline step
 #   python                       the same job; `options` has those that name no file, and `drain` iterates
 #   peer                         its name, then a script in peers/ with its arguments
-#   megabytes                    how much of the corpus, and of each unusual text. 126 is the whole corpus
+#   megabytes                    of the corpus, which has 126; of each unusual text; and of Japanese, if that differs
 clean:
   arguments: {input: $text}
   output: out.txt
@@ -39,40 +39,40 @@ stats:
   output: out.tsv
   python: nlpkit.stats("$text")
   peer: [Counter, counter_stats $text]
-  megabytes: [126, 30]
+  megabytes: [126, 30, 100]
 keywords:
   arguments: {input: $text}
   output: out.tsv
   python: nlpkit.keywords("$text")
   peer: [scikit-learn, sklearn_keywords $text]
-  megabytes: [25, 6.5]
+  megabytes: [12, 6.5]
 search:
   arguments: {corpus: $text}
   options: {queries: $triples}
   output: out.tsv
   python: nlpkit.search("$text", open("$triples").read().splitlines())
   peer: [bm25s, bm25s_search $text $triples]
-  megabytes: [25, 6.5]
+  megabytes: [12, 6.5]
 cluster:
   arguments: {input: $text}
   options: {k: 2}
   output: out.tsv
   python: nlpkit.cluster("$text", **options)
   peer: [scikit-learn, sklearn_cluster $text 2 0]
-  megabytes: [12, 2]
+  megabytes: [6, 2]
 plot:
   arguments: {input: $text}
   output: out.png
   python: nlpkit.plot("$text", "out.png")
   peer: [Counter, counter_zipf $text out.png]
-  megabytes: [25, 20]
+  megabytes: [25, 20, 100]
 train-embeddings:
   arguments: {input: $tokens}
   options: {tokenized: true, min-count: 1, epochs: 5, window: 5, negative: 5, sample: 0}
   output: out.vec
   python: nlpkit.save_vectors(nlpkit.train_embeddings("$tokens", **options), "out.vec")
   peer: [gensim, gensim_train skipgram $tokens out.vec workers=2 min_count=1 sample=0]
-  megabytes: [2, 0.5]
+  megabytes: [1, 0.25]
 similar:
   arguments: {vectors: $vectors_npz}
   options: {queries: $words}
@@ -109,19 +109,19 @@ train-classifier:
   output: out.npz
   python: nlpkit.train_classifier("$labelled").save("out.npz")
   peer: [scikit-learn, sklearn_classifier svm $labelled out.pickle]
-  megabytes: [25, 6.5]
+  megabytes: [12, 6.5]
 classify:
   arguments: {model: $classifier_npz, input: $text}
   output: out.tsv
   python: drain(nlpkit.classify("$classifier_npz", "$text"))
   peer: [scikit-learn, sklearn_classifier apply $classifier_pickle $text]
-  megabytes: [25, 6.5]
+  megabytes: [12, 6.5]
 train-tagger:
   arguments: {input: $tagged}
   output: out.npz
   python: nlpkit.train_tagger("$tagged").save("out.npz")
   peer: [NLTK, nltk_tagger train out.json $tagged]
-  megabytes: [0.2, 0.1]
+  megabytes: [0.1, 0.1]
 tag:
   arguments: {input: $tokens}
   options: {tokenized: true, model: $tagger_npz}

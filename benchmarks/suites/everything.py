@@ -20,7 +20,7 @@ TEXTS = ["3 lines", "corpus", "Japanese", "huge line", "tiny lines", "unique tok
 WAYS = ["file", "pipe", "pipeline", "Python"]
 STREAMED = ["input", "corpus", "file", "queries", "prompt-file"]  # the first that a job has is piped in
 VOCABULARY_MEGABYTES = [20, 6.5]  # for a job that takes only vectors of the text's words
-PATIENCE = 6  # a peer is stopped at this many times the seconds of the slowest interface
+PATIENCE = 3  # a peer is stopped at this many times the seconds of the slowest interface
 PRELUDE = "import nlpkit\ndef drain(items):\n    for _ in items: pass\n"
 
 
@@ -28,10 +28,11 @@ def run(bench):
     path = bench.work / "everything.json"
     times = json.loads(path.read_text()) if path.exists() else {}
     for command, job in JOBS.items():
-        for text in TEXTS:
-            is_moot = "megabytes" not in job and text in ("huge line", "tiny lines")  # the corpus's words
-            if bench.wants(name := f"{command}, {text}") and not is_moot:
-                runs = measure(bench, command, text)
+        # A job that takes only vectors is the same whatever the length of the text's lines.
+        texts = [text for text in TEXTS if "megabytes" in job or text not in ("huge line", "tiny lines")]
+        for text in [*texts, "first run"]:
+            if bench.wants(name := f"{command}, {text}"):
+                runs = first_run(bench, command) if text == "first run" else measure(bench, command, text)
                 bench.report(name, *runs.values())
                 times[name] = {way: (run.seconds, run.quality) for way, run in runs.items()}
                 path.write_text(json.dumps(times))
@@ -41,8 +42,9 @@ def run(bench):
 def command_lines(bench, command, text):
     """The job through each of the `WAYS`, and its peer's name, script and arguments."""
     job = JOBS[command]
-    corpus, odd = job.get("megabytes", VOCABULARY_MEGABYTES)
-    files = JobFiles(bench, text, {"3 lines": 0, "corpus": corpus}.get(text, odd))
+    corpus, odd, *japanese = job.get("megabytes", VOCABULARY_MEGABYTES)
+    sizes = {"3 lines": 0, "corpus": corpus, "Japanese": [odd, *japanese][-1]}
+    files = JobFiles(bench, text, sizes.get(text, odd))
     given = {"arguments": {}, "options": {}} | json.loads(Template(json.dumps(job)).substitute(files))
     options, output = given["options"], job["output"]
     step = given["arguments"] | options
@@ -69,10 +71,13 @@ def measure(bench, command, text):
     if runs["file"].seconds > runs["pipeline"].seconds + 0.5:  # it has had a kernel to compile
         runs["file"] = bench.measure("file", *ways["file"])
     runs["peer"] = bench.peer(*peer, limit=PATIENCE * max(run.seconds for run in runs.values()))
-    if text == "3 lines":
-        with tempfile.TemporaryDirectory() as empty:
-            runs["first run"] = bench.measure("first run", *ways["file"], env={"NUMBA_CACHE_DIR": empty})
     return runs
+
+
+def first_run(bench, command):
+    line = command_lines(bench, command, "3 lines")[0]["file"]
+    with tempfile.TemporaryDirectory() as empty:
+        return {"file": bench.measure("nlpkit", *line, env={"NUMBA_CACHE_DIR": empty})}
 
 
 def print_table(times):
@@ -86,11 +91,12 @@ def print_table(times):
     def seconds(name, *ways):
         return " / ".join(f"{times[name][way][0]:.1f}" for way in ways if name in times)
 
-    rows = [["Command", "Peer", "MB", "3 lines, s", "Corpus, s", *TEXTS]]
+    rows = [["Command", "Peer", "MB", "First run, s", "3 lines, s", "Corpus, s", *TEXTS]]
     rows.append(["---"] * len(rows[0]))
     for command, job in JOBS.items():
         sizes = " / ".join(map(str, job.get("megabytes", [])))
-        timings = seconds(f"{command}, 3 lines", "first run", "file"), seconds(f"{command}, corpus", *WAYS)
+        shown = {"first run": ["file"], "3 lines": ["file"], "corpus": WAYS}
+        timings = (seconds(f"{command}, {text}", *ways) for text, ways in shown.items())
         compared = (ratios(f"{command}, {text}") for text in TEXTS)
         rows.append([f"`{command}`", job["peer"][0], sizes, *timings, *compared])
     print("", *(f"| {' | '.join(row)} |" for row in rows), sep="\n")
