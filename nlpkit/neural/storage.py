@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoModelF
 from nlpkit.io.output import PathLike
 from nlpkit.neural.elmo import ElmoLanguageModel
 from nlpkit.neural.folders import MANIFEST, check_whole, stored_settings, writing_folder
-from nlpkit.neural.hub import locate
+from nlpkit.neural.hub import locate, read_json
 from nlpkit.neural.pieces import Cutter
 from nlpkit.neural.recurrent import RecurrentLanguageModel, RecurrentSeq2Seq
 from nlpkit.runtime.errors import NlpkitError
@@ -90,6 +90,8 @@ def load(name: PathLike, loader: Any, device: torch.device, new_head: bool = Fal
     if not any(folder.glob("*.safetensors")):
         raise NlpkitError(f"{name} has no safetensors weights. Other kinds can run code, and are not loaded.")
     check_whole(folder)
+    if (path := folder / "generation_config.json").is_file():
+        read_json(path)  # the library passes over a damaged one
     with loading(name):
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         model, report = loader.from_pretrained(

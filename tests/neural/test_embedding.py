@@ -85,7 +85,7 @@ def with_code(folder):
         (lambda folder: (folder / "config.json").unlink(), "has no config.json"),
         (lambda folder: (folder / "config.json").write_text("[]"), "config.json is damaged"),
         (lambda folder: (folder / "nlpkit.json").write_text("{}"), "nlpkit.json is damaged"),
-        (lambda folder: (folder / "model.safetensors").write_text("cut"), "Cannot load"),
+        (lambda folder: (folder / "model.safetensors").write_text("cut"), "not as nlpkit wrote it"),
         (
             lambda folder: (folder / "model.safetensors").rename(folder / "pytorch_model.bin"),
             "no safetensors",

@@ -25,6 +25,19 @@ def test_each_objective_is_learnt(language_model, topical, method):
     assert all(row["loss"] < 0.9 * row["baseline_loss"] for row in rows), rows
 
 
+@pytest.mark.parametrize("method", ["bert", "electra"])
+@pytest.mark.parametrize(("dim", "heads"), [(2, 1), (8, 4), (24, 3), (32, 8)])
+def test_any_shape_starts_from_any_text(tmp_path, method, dim, heads):
+    record = nlpkit.train_lm(["a"] * 3, tmp_path / "m", method=method, dim=dim, heads=heads, epochs=1)
+    assert np.isfinite(record["losses"]).all()
+
+
+def test_a_false_pair_draws_on_the_whole_text(language_model, topical):
+    """In a text that is sorted by topic, the next document would make a false pair look true."""
+    rows = nlpkit.evaluate(language_model("bert"), sorted(topical(1000, seed=1)))
+    assert rows[1]["loss"] < 0.9 * rows[1]["baseline_loss"]
+
+
 @pytest.mark.parametrize("method", PREDICTS)
 def test_no_model_sees_its_answers(language_model, topical, method):
     """Words in random order cannot be predicted, unless the answer leaks into the input."""
