@@ -127,7 +127,10 @@ def _draw_points(axes: Any, points: np.ndarray, colours: list[str], axis_names: 
     for letter, name in zip("xyz", axis_names, strict=False):
         # Positions mean something only relative to one another.
         axes.set(**{f"{letter}label": name, f"{letter}ticklabels" if is_solid else f"{letter}ticks": []})
-    if not is_solid:
+    if is_solid:  # before Matplotlib 3.11.2, the automatic layout may fail on these axes
+        axes.figure.set_layout_engine("none")
+        axes.set_position((0.02, 0.04, 0.96, 0.88))
+    else:
         axes.margins(0.08)
     axes.figure.draw_without_rendering()
     axes.figure.set_layout_engine("none")
