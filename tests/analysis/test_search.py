@@ -129,7 +129,7 @@ def test_a_saved_matrix_shows_the_text_it_was_made_from(tmp_path):
 
 def test_another_tools_matrix_is_searched_by_document(tmp_path):
     scipy.sparse.save_npz(tmp_path / "x.npz", scipy.sparse.csr_array([[0.5, 0], [0, 1], [1, 1]]))
-    assert search(tmp_path / "x.npz", similar_to=1) == [(1, 3, pytest.approx(0.5**0.5), None)]
+    assert search(tmp_path / "x.npz", similar_to=1) == [(1, 3, pytest.approx(0.5**0.5), None, None)]
     with pytest.raises(NlpkitError, match="--similar-to"):
         search(tmp_path / "x.npz", "words")
     with pytest.raises(NlpkitError, match="no document 4"):
