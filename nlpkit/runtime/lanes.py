@@ -107,30 +107,41 @@ def splat_item(typing_context: Any, array: Any, index: Any) -> Any:
     return _lanes(array, index), generate
 
 
-@intrinsic
-def where_less(typing_context: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-    """For each lane, `then if left < right else otherwise`."""
+def _define_choice(comparison: str) -> Any:
+    @intrinsic
+    def where(typing_context: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(comparison, *arguments[:2]), *arguments[2:])
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.select(builder.fcmp_ordered("<", *arguments[:2]), *arguments[2:])
+        return _lanes(_lanes, _lanes, _lanes, _lanes), generate
 
-    return _lanes(_lanes, _lanes, _lanes, _lanes), generate
+    return where
 
 
-@intrinsic
-def fold(typing_context: Any, low: Any, high: Any) -> Any:
-    """The sums of neighbouring lanes: those of `low`, then those of `high`.
+# For each lane, `then if left < right else otherwise`, and the same for `==`.
+where_less, where_equal = _define_choice("<"), _define_choice("==")
 
-    A tree of folds sums many values' lanes at once, at a third of the cost of summing each alone.
-    """
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        evens, odds = (_INTEGERS(list(range(first, 2 * LANES, 2))) for first in (0, 1))
-        return builder.fadd(
-            builder.shuffle_vector(*arguments, evens), builder.shuffle_vector(*arguments, odds)
-        )
+def _define_fold(evens: np.ndarray, odds: np.ndarray) -> Any:
+    @intrinsic
+    def fold(typing_context: Any, low: Any, high: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            orders = (_INTEGERS(order.ravel().tolist()) for order in (evens, odds))
+            return builder.fadd(*(builder.shuffle_vector(*arguments, order) for order in orders))
 
-    return _lanes(_lanes, _lanes), generate
+        return _lanes(_lanes, _lanes), generate
+
+    return fold
+
+
+# A tree of folds sums many values' lanes at once, at a fraction of the cost of summing each alone.
+# Processors move numbers cheaply only within a quad, a run of four lanes.
+_QUADS = np.arange(2 * LANES).reshape(-1, 4)
+_QUAD_PAIRS = np.hstack(np.split(_QUADS, 2))
+# In each quad, the two sums of neighbouring lanes of `low`, then those of `high`.
+fold_lanes = _define_fold(_QUAD_PAIRS[:, ::2], _QUAD_PAIRS[:, 1::2])
+# The sums of neighbouring quads: those of `low`, then those of `high`.
+fold_quads = _define_fold(_QUADS[::2], _QUADS[1::2])
 
 
 @intrinsic

@@ -1,5 +1,6 @@
 """Arrays that grow on disk and are then memory-mapped, for data that may not fit in memory."""
 
+import ctypes
 import mmap
 import tempfile
 import weakref
@@ -48,3 +49,9 @@ def release(array: np.ndarray) -> None:
         base = base.base
     if isinstance(base, memoryview) and isinstance(base.obj, mmap.mmap):
         base.obj.madvise(mmap.MADV_DONTNEED)
+
+
+def release_heap() -> None:
+    """Give freed memory back to the system. glibc keeps what threads free, though others cannot use it."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

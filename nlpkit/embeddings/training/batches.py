@@ -2,6 +2,10 @@
 
 The corpus is cut into equal chunks, whatever its lines, and the chunks are shuffled. A chunk takes
 context from its neighbours, so every window of a document is trained, however long the document is.
+
+Word2vec shrinks each window at random, so that words at distance d meet with a chance of
+(window + 1 - d) / window. Spans of window + 1 words that start every `window` words, from a random
+place, give the same chances if all the pairs in a span are trained. That makes larger matrix products.
 """
 
 from typing import NamedTuple
@@ -9,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nlpkit.corpus.corpus import Corpus
+from nlpkit.embeddings.training.passes import BLOCK
 from nlpkit.runtime.bits import prefetch
 from nlpkit.runtime.jit import helper, kernel
 from nlpkit.runtime.random import random_below, random_bits
@@ -21,21 +26,27 @@ _LOW_HALF = np.uint64(_ALWAYS - 1)
 
 
 class Batch(NamedTuple):
-    """Word t is predicted from the `left[t]` words before it and the `right[t]` words after it."""
+    """Word t is predicted from the `left[t]` words before it and the `right[t]` words after it.
+
+    In a batch of spans, `left` is all 0, and a span is word t with the `right[t]` words after it.
+    """
 
     words: np.ndarray  # int32
     left: np.ndarray  # int16; with `right`, 0 for a word that only serves as context
     right: np.ndarray
     noise: np.ndarray  # int32; word t's k-th noise word is noise[t + k * stride]
     stride: int
+    spans: bool
 
     def renumbered(self, numbers: np.ndarray) -> "Batch":
         return self._replace(words=numbers.take(self.words), noise=numbers.take(self.noise))
 
 
 class Sampler:
-    def __init__(self, corpus: Corpus, window: int, sample: float, negative: int, power: float) -> None:
-        self.corpus, self.window, self.negative = corpus, window, negative
+    def __init__(
+        self, corpus: Corpus, window: int, sample: float, negative: int, power: float, spans: bool
+    ) -> None:
+        self.corpus, self.window, self.negative, self.spans = corpus, window, negative, spans
         self.chunk_tokens = max(MIN_CHUNK_TOKENS, -(-len(corpus.ids) // MAX_CHUNKS))
         self.chunk_starts = np.arange(0, len(corpus.ids), self.chunk_tokens)
         shares, weights = keep_shares(corpus.counts, sample), corpus.counts.astype(np.float64) ** power
@@ -58,16 +69,19 @@ class Sampler:
             self.chunk_tokens,
             self.keep,
             self.window,
+            self.spans,
             key,
             words,
             left,
             right,
         )
-        # Each noise word serves several windows that do not overlap, so it is fetched from memory once.
-        stride = 2 * self.window + 1
-        noise = np.empty(size + self.negative * stride if self.negative else 0, np.int32)
+        # Each noise word serves several steps, so it is fetched from memory once. Neighbouring windows
+        # are too alike to share their noise.
+        stride, predicted = (1, self.window) if self.spans else (2 * self.window + 1, 1)
+        overhang = (self.negative * predicted + BLOCK) * stride + predicted
+        noise = np.empty(size + overhang if self.negative else 0, np.int32)
         _draw(self.alias_table, key, starts[0], noise)
-        return Batch(words[:size], left[:size], right[:size], noise, stride)
+        return Batch(words[:size], left[:size], right[:size], noise, stride, self.spans)
 
 
 def keep_shares(counts: np.ndarray, sample: float) -> np.ndarray:
@@ -115,6 +129,7 @@ def _plan(
     chunk_tokens: int,
     keep: np.ndarray,
     window: int,
+    spans: bool,
     key: np.uint64,
     words: np.ndarray,
     left: np.ndarray,
@@ -129,16 +144,23 @@ def _plan(
         chunk_end = min(start + chunk_tokens, len(ids))
         while start < chunk_end:
             end = min(chunk_end, offsets[document + 1])
-            before = _context_edge(ids, start - 1, offsets[document] - 1, -1, keep, window, key) + 1
+            behind = 1 if spans else window
+            before = _context_edge(ids, start - 1, offsets[document] - 1, -1, keep, behind, key) + 1
             after = _context_edge(ids, end, offsets[document + 1], 1, keep, window, key)
             first = size
             first_centre = _append_kept(ids, before, start, keep, key, words, first)
             centres_end = _append_kept(ids, start, end, keep, key, words, first_centre)
             size = _append_kept(ids, end, after, keep, key, words, centres_end)
-            for t in range(first_centre, centres_end):
-                # Windows shrink at random, which gives nearer words more weight.
-                reach = 1 + random_below(random_bits(key, start + t - first_centre), window)
-                left[t], right[t] = min(reach, t - first), min(reach, size - 1 - t)
+            if spans:
+                phase = random_below(random_bits(key, start), window)
+                if first == first_centre < centres_end:  # the document begins within a span
+                    right[first] = min(phase, size - 1 - first)
+                for t in range(first_centre + phase, centres_end, window):
+                    right[t] = min(window, size - 1 - t)
+            else:
+                for t in range(first_centre, centres_end):
+                    reach = 1 + random_below(random_bits(key, start + t - first_centre), window)
+                    left[t], right[t] = min(reach, t - first), min(reach, size - 1 - t)
             start, document = end, document + 1
     return size
 

@@ -8,7 +8,7 @@ from nlpkit.embeddings.training.options import TrainOptions
 _REFERENCE_TOKENS = 20_000_000
 # For a corpus of that size.
 _WINDOW_AND_EPOCHS = {
-    "skipgram": (5, 9),
+    "skipgram": (5, 10),
     "cbow": (8, 14),
     "fasttext": (5, 6),
     "fasttext-cbow": (8, 10),
@@ -73,6 +73,9 @@ def _defaults(options: TrainOptions, tokens: int) -> dict[str, Any]:
     scarcity = _REFERENCE_TOKENS / tokens
     window, epochs = _WINDOW_AND_EPOCHS[options.method]
     rate = 0.05 if options.is_cbow or not options.predicts else min(max(0.06 / scarcity**0.2, 0.025), 0.05)
+    sample, negative = max(1e-4 * scarcity**0.6, 1e-5), 11  # with the true word, two blocks of the kernel
+    if options.method == "skipgram":  # its steps are noisier, because a whole span shares its noise words
+        rate, sample, negative = min(rate, 0.035), 2 * sample, 6
     return {
         "dim": 100,
         "window": window,
@@ -80,9 +83,9 @@ def _defaults(options: TrainOptions, tokens: int) -> dict[str, Any]:
         # A tree or a full softmax pushes an input by more outputs at once.
         "learning_rate": round(rate if options.loss in (None, "negative") else rate / 2, 3),
         "loss": "negative",
-        "negative": 11,  # with the true word, two full blocks of the kernel
+        "negative": negative,
         "negative_power": 0.5,
-        "sample": float(f"{max(1e-4 * scarcity**0.6, 1e-5):.0e}") if tokens > _MIN_SAMPLED_TOKENS else 0.0,
+        "sample": float(f"{sample:.0e}") if tokens > _MIN_SAMPLED_TOKENS else 0.0,
         "min_n": 3,
         "max_n": 6,
         "hash_buckets": 2_000_000,

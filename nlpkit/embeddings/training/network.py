@@ -46,7 +46,8 @@ class Network:
 
     def row_uses(self, word_counts: np.ndarray, noise_shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How hard text with these counts works each input and output row, in usual skip-gram windows."""
-        uses = word_counts * (self.window + 1) / 6
+        # CBOW takes one step for a window, from a mean that is shorter than its rows.
+        uses = word_counts * (0.1 if self.cbow else 1) * (self.window + 1) / 6
         if self.paths is not None:
             inputs, outputs = 4 * uses, _sum_by_row(self.paths, uses, len(self.outputs))
         else:
@@ -58,7 +59,7 @@ class Network:
         """Train in place. Returns the summed loss and the number of predictions."""
         width = self.inputs.shape[1]
         blocks = -(-len(self.outputs) // BLOCK) if self.is_softmax else 1
-        rows = Rows(np.zeros(GROUP, np.int64), np.zeros(BLOCK, np.int64), self.dim)
+        rows = Rows(np.zeros(GROUP, np.int64), np.zeros(BLOCK, np.int64), np.zeros(BLOCK, np.int64), self.dim)
         scratch = Scratch(rows, np.zeros(LANES, np.float32), aligned_zeros(blocks, GROUP * SLOTS))
         return train_windows(
             self.inputs,

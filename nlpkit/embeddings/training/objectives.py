@@ -1,4 +1,4 @@
-"""Train some input rows to predict one word: by negative sampling, or a hierarchical or full softmax.
+"""Train some input rows to predict words: by negative sampling, or a hierarchical or full softmax.
 
 Each function takes a step and returns the loss, summed over the inputs and spread over the lanes.
 """
@@ -19,11 +19,12 @@ from nlpkit.embeddings.training.passes import (
     update,
 )
 from nlpkit.runtime.jit import helper
-from nlpkit.runtime.lanes import LANES, Lanes, exp_of_negative, load, splat, store, where_less
+from nlpkit.runtime.lanes import LANES, Lanes, exp_of_negative, load, splat, store, where_equal, where_less
 
 GROUP = 16  # input rows in one step; many more at once would overshoot
-_LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
-_SLOT_NUMBERS = _LANE_NUMBERS % SLOTS
+# How many noise words one draw may stand for. At 4, the analogy score falls by a tenth.
+MAX_NOISE_WEIGHT = 2.5
+_SLOT_NUMBERS = np.arange(LANES, dtype=np.float32) % SLOTS
 _NEVER = -1e30
 
 
@@ -45,19 +46,23 @@ class Scratch(NamedTuple):
 
 @helper
 def _logistic_step(
-    inputs: np.ndarray, count: int, outputs: np.ndarray, signs: Lanes, rate: float, scratch: Scratch
+    inputs: np.ndarray,
+    count: int,
+    outputs: np.ndarray,
+    weights: Lanes,
+    excluded: Lanes,
+    rate: float,
+    scratch: Scratch,
 ) -> Lanes:
-    first_input = where_less(load(_LANE_NUMBERS, 0), splat(SLOTS), splat(1.0), splat(0.0))
     score(inputs, count, outputs, scratch.rows, scratch.scores)
-    loss = logistic_errors(scratch.scores, count, signs, first_input, rate)
+    loss = logistic_errors(scratch.scores, count, weights, excluded, rate)
     update(inputs, count, outputs, scratch.rows, scratch.scores)
     return loss
 
 
 @helper
 def _with_slot(values: Lanes, slot: int, value: float) -> Lanes:
-    distance = load(_SLOT_NUMBERS, 0) - splat(slot)
-    return where_less(distance * distance, splat(0.5), splat(value), values)
+    return where_equal(load(_SLOT_NUMBERS, 0), splat(slot), splat(value), values)
 
 
 @helper
@@ -66,23 +71,39 @@ def negative_sampling(
     count: int,
     outputs: np.ndarray,
     batch: Batch,
-    centre: int,
+    start: int,
+    targets: int,
+    own: int,
     negative: int,
     rate: float,
     scratch: Scratch,
 ) -> Lanes:
-    """The centre word against noise words that all the inputs share."""
-    word, loss = batch.words[centre], splat(0.0)
-    for first in range(-1, negative, BLOCK):  # output -1 is the word itself
-        used = min(negative - first, BLOCK)
-        signs = where_less(load(_SLOT_NUMBERS, 0), splat(used), splat(-1.0), splat(0.0))
+    """The `targets` words from `start` on, against noise words that all the inputs share.
+
+    Input i skips target `own + i`, which is its own word. For each target that it predicts, it is due
+    `negative` noise words. Fewer are drawn, enough to fill whole blocks, and they weigh the same in all.
+    """
+    predicted = max(targets - 1, 1)
+    least_draws = max(negative, math.ceil(negative * predicted / MAX_NOISE_WEIGHT))
+    size = -(-(targets + least_draws) // BLOCK) * BLOCK
+    noise_weight = splat(-negative * predicted / (size - targets))
+    all_noise = where_less(load(_SLOT_NUMBERS, 0), splat(BLOCK), noise_weight, splat(0.0))
+    rows, width, last_word = scratch.rows, outputs.shape[1], len(batch.words) - 1
+    loss, target, draw = splat(0.0), 0, start
+    for first in range(0, size, BLOCK):
+        weights, excluded = all_noise, splat(-1.0)
         for slot in range(BLOCK):
-            k = first + slot
-            row = batch.noise[centre + k * batch.stride] if k >= 0 and slot < used else word
-            scratch.rows.block[slot] = row * outputs.shape[1]
-            if row == word:
-                signs = _with_slot(signs, slot, k < 0)
-        loss += _logistic_step(inputs, count, outputs, signs, rate, scratch)
+            # Targets are spread evenly among the noise, so that each step both pulls and pushes.
+            if target * size <= (first + slot) * targets:
+                row = batch.words[np.uint64(start + target)]
+                coming = batch.words[np.uint64(min(start + target + predicted, last_word))]
+                weights, excluded = _with_slot(weights, slot, 1), _with_slot(excluded, slot, target - own)
+                target += 1
+            else:
+                row, coming = batch.noise[np.uint64(draw)], batch.noise[np.uint64(draw + predicted)]
+                draw += batch.stride
+            rows.block[slot], rows.coming[slot] = row * width, coming * width
+        loss += _logistic_step(inputs, count, outputs, weights, excluded, rate, scratch)
     return loss
 
 
@@ -105,7 +126,7 @@ def hierarchical_softmax(
             turn = min(first + slot, end - 1)
             scratch.rows.block[slot] = paths.rows[turn] * outputs.shape[1]
             signs = _with_slot(signs, slot, paths.weights[turn] * (first + slot < end))
-        loss += _logistic_step(inputs, count, outputs, signs, rate, scratch)
+        loss += _logistic_step(inputs, count, outputs, signs, splat(-1.0), rate, scratch)
     return loss
 
 

@@ -30,7 +30,10 @@ class TrainOptions(Settings):
         None, "Word2Vec, fastText: negative sampling, or a hierarchical or full softmax. [default: negative]"
     )
     negative: int | None = setting(
-        None, "Word2Vec, fastText: noise words for each true one. [default: 11]", minimum=1, maximum=1000
+        None,
+        "Word2Vec, fastText: noise words for each true one. [default: by method]",
+        minimum=1,
+        maximum=1000,
     )
     negative_power: float | None = setting(
         None, "Draw noise words by their count to this power. [default: 0.5]", minimum=-1, maximum=2

@@ -9,23 +9,28 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nlpkit.runtime.bits import prefetch
 from nlpkit.runtime.jit import helper
 from nlpkit.runtime.lanes import (
     LANES,
+    LINE,
     Lanes,
     exp_of_negative,
-    fold,
+    fold_lanes,
+    fold_quads,
     load,
     log_of_one_plus,
     splat,
     splat_item,
     store,
+    where_equal,
     where_less,
 )
 
 BLOCK = 6
 SLOTS = 8
 INPUTS_PER_VALUE = LANES // SLOTS  # 1 or 2
+_INPUT_NUMBERS = np.arange(LANES, dtype=np.float32) // SLOTS
 
 
 class Rows(NamedTuple):
@@ -33,51 +38,81 @@ class Rows(NamedTuple):
 
     starts: np.ndarray  # int64: where the input rows start
     block: np.ndarray  # int64 [BLOCK]: where the output rows start
+    coming: np.ndarray  # int64 [BLOCK]: output rows to fetch meanwhile
     dim: int
 
 
 @helper
-def _dot_products(inputs: np.ndarray, start: int, outputs: np.ndarray, rows: Rows) -> Lanes:
-    """One input row's products with the block's rows, each spread over `INPUTS_PER_VALUE` lanes."""
+def _add_products(y: Lanes, x: Lanes, z: Lanes, x_sum: Lanes, z_sum: Lanes) -> tuple[Lanes, Lanes]:
+    return x_sum + x * y, z_sum + z * y
+
+
+@helper
+def _gather(s0: Lanes, s1: Lanes, s2: Lanes, s3: Lanes, s4: Lanes, s5: Lanes) -> Lanes:
+    """The six values' totals, each spread over `INPUTS_PER_VALUE` lanes."""
+    first_four = fold_lanes(fold_lanes(s0, s1), fold_lanes(s2, s3))
+    return fold_quads(first_four, fold_lanes(fold_lanes(s4, s5), splat(0.0)))
+
+
+@helper
+def _dot_products(
+    inputs: np.ndarray, x_start: int, z_start: int, outputs: np.ndarray, rows: Rows
+) -> tuple[Lanes, Lanes]:
+    """Two input rows' products with the block's rows. One at a time, loads would be the limit."""
     block = rows.block
-    zero = s0 = s1 = s2 = s3 = s4 = s5 = splat(0.0)
+    x0 = x1 = x2 = x3 = x4 = x5 = z0 = z1 = z2 = z3 = z4 = z5 = splat(0.0)
     for at in range(0, rows.dim, LANES):
-        x = load(inputs, start + at)
-        s0 += x * load(outputs, block[0] + at)
-        s1 += x * load(outputs, block[1] + at)
-        s2 += x * load(outputs, block[2] + at)
-        s3 += x * load(outputs, block[3] + at)
-        s4 += x * load(outputs, block[4] + at)
-        s5 += x * load(outputs, block[5] + at)
-    return fold(fold(fold(s0, s1), fold(s2, s3)), fold(fold(s4, s5), zero))
+        x, z = load(inputs, x_start + at), load(inputs, z_start + at)
+        x0, z0 = _add_products(load(outputs, block[0] + at), x, z, x0, z0)
+        x1, z1 = _add_products(load(outputs, block[1] + at), x, z, x1, z1)
+        x2, z2 = _add_products(load(outputs, block[2] + at), x, z, x2, z2)
+        x3, z3 = _add_products(load(outputs, block[3] + at), x, z, x3, z3)
+        x4, z4 = _add_products(load(outputs, block[4] + at), x, z, x4, z4)
+        x5, z5 = _add_products(load(outputs, block[5] + at), x, z, x5, z5)
+    return _gather(x0, x1, x2, x3, x4, x5), _gather(z0, z1, z2, z3, z4, z5)
+
+
+@helper
+def _store_scores(scores: np.ndarray, i: int, first: Lanes, second: Lanes) -> None:
+    if INPUTS_PER_VALUE == 2:
+        store(scores, i * SLOTS, fold_quads(first, second))
+    else:
+        store(scores, i * SLOTS, first)
+        store(scores, (i + 1) * SLOTS, second)
 
 
 @helper
 def score(inputs: np.ndarray, count: int, outputs: np.ndarray, rows: Rows, scores: np.ndarray) -> None:
     """Pass one: the dot product of each of `count` input rows with each row of the block."""
-    for i in range(0, count, INPUTS_PER_VALUE):
-        products = _dot_products(inputs, rows.starts[i], outputs, rows)
-        if INPUTS_PER_VALUE == 2:
-            second = _dot_products(inputs, rows.starts[i + 1], outputs, rows) if i + 1 < count else products
-            products = fold(products, second)
-        store(scores, i * SLOTS, products)
+    for i in range(0, count - 1, 2):
+        first, second = _dot_products(inputs, rows.starts[i], rows.starts[i + 1], outputs, rows)
+        _store_scores(scores, i, first, second)
+    if count % 2:
+        last, _ = _dot_products(inputs, rows.starts[count - 1], rows.starts[count - 1], outputs, rows)
+        _store_scores(scores, count - 1, last, last)
 
 
 @helper
-def logistic_errors(scores: np.ndarray, count: int, signs: Lanes, first_input: Lanes, rate: float) -> Lanes:
+def logistic_errors(scores: np.ndarray, count: int, weights: Lanes, excluded: Lanes, rate: float) -> Lanes:
     """Turn scores into steps along the gradient, in place. Returns the loss, spread over the lanes.
 
-    `signs` is 1 where the score should be high, -1 where it should be low and 0 for an unused output.
+    An output's weight is positive if its scores should be high, negative if low, and 0 if it is unused.
+    `excluded` holds, for each output, the number of an input that skips it, or a negative number.
     """
     zero, one = splat(0.0), splat(1.0)
-    loss = zero
+    signs = where_less(weights, zero, zero - one, one)
+    loss, inputs = zero, load(_INPUT_NUMBERS, 0)
     for i in range(0, count, INPUTS_PER_VALUE):
-        sign = signs if i + 1 < count else signs * first_input
-        margin = load(scores, i * SLOTS) * sign
-        tail = exp_of_negative(where_less(margin, zero, margin, zero - margin))
+        weight = where_equal(inputs, excluded, zero, weights)
+        if INPUTS_PER_VALUE == 2:
+            weight = where_less(inputs, splat(count), weight, zero)
+        margin = load(scores, i * SLOTS) * signs
+        shortfall = where_less(margin, zero, margin, zero)
+        tail = exp_of_negative(shortfall + shortfall - margin)
         wrong = where_less(margin, zero, one, tail) / (one + tail)
-        store(scores, i * SLOTS, wrong * (sign * splat(rate)))
-        loss += sign * sign * (log_of_one_plus(tail) - where_less(margin, zero, margin, zero))
+        store(scores, i * SLOTS, wrong * (weight * splat(rate)))
+        loss += weight * signs * (log_of_one_plus(tail) - shortfall)
+        inputs += splat(INPUTS_PER_VALUE)
     return loss
 
 
@@ -87,13 +122,39 @@ def _exchange(error: Lanes, x: Lanes, y: Lanes, y_change: Lanes, moved_x: Lanes)
 
 
 @helper
-def update(inputs: np.ndarray, count: int, outputs: np.ndarray, rows: Rows, errors: np.ndarray) -> None:
-    """Pass two: move the input rows and the block's rows, each by its errors times the others."""
+def _fetch_coming(outputs: np.ndarray, rows: Rows, at: int) -> None:
+    """A slice at a time, between sums: whole rows at once would stall the processor."""
+    if at % LINE == 0:
+        for slot in range(BLOCK):
+            prefetch(outputs, rows.coming[slot] + at)
+
+
+@helper
+def _update_one(inputs: np.ndarray, outputs: np.ndarray, rows: Rows, errors: np.ndarray) -> None:
+    """Holds the errors in registers."""
+    start, block = rows.starts[0], rows.block
+    places = block[0], block[1], block[2], block[3], block[4], block[5]
+    low = splat_item(errors, 0), splat_item(errors, 1), splat_item(errors, 2)
+    steps = (*low, splat_item(errors, 3), splat_item(errors, 4), splat_item(errors, 5))
+    for at in range(0, rows.dim, LANES):
+        _fetch_coming(outputs, rows, at)
+        x = moved = load(inputs, start + at)
+        for slot in range(BLOCK):
+            moved += steps[slot] * load(outputs, places[slot] + at)
+        store(inputs, start + at, moved)
+        for slot in range(BLOCK):
+            store(outputs, places[slot] + at, load(outputs, places[slot] + at) + steps[slot] * x)
+
+
+@helper
+def _update_many(inputs: np.ndarray, count: int, outputs: np.ndarray, rows: Rows, errors: np.ndarray) -> None:
+    """Holds a slice of each of the block's rows in registers."""
     block = rows.block
     b0, b1, b2, b3, b4, b5 = block[0], block[1], block[2], block[3], block[4], block[5]
     for at in range(0, rows.dim, LANES):
         y0, y1, y2 = load(outputs, b0 + at), load(outputs, b1 + at), load(outputs, b2 + at)
         y3, y4, y5 = load(outputs, b3 + at), load(outputs, b4 + at), load(outputs, b5 + at)
+        _fetch_coming(outputs, rows, at)
         d0 = d1 = d2 = d3 = d4 = d5 = splat(0.0)
         for i in range(count):
             place, slot = rows.starts[i] + at, i * SLOTS
@@ -112,3 +173,12 @@ def update(inputs: np.ndarray, count: int, outputs: np.ndarray, rows: Rows, erro
         store(outputs, b3 + at, load(outputs, b3 + at) + d3)
         store(outputs, b4 + at, load(outputs, b4 + at) + d4)
         store(outputs, b5 + at, load(outputs, b5 + at) + d5)
+
+
+@helper
+def update(inputs: np.ndarray, count: int, outputs: np.ndarray, rows: Rows, errors: np.ndarray) -> None:
+    """Pass two: move the input rows and the block's rows, each by its errors times the others."""
+    if count == 1:
+        _update_one(inputs, outputs, rows, errors)
+    else:
+        _update_many(inputs, count, outputs, rows, errors)

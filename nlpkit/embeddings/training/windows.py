@@ -1,4 +1,4 @@
-"""The kernel of Word2Vec and fastText: slide over a batch and train each window.
+"""The kernel of Word2Vec and fastText: slide over a batch and train each window or span.
 
 A word made of several rows is composed once as it enters the window, trained in a ring buffer,
 and its change is given to its rows once as it leaves.
@@ -19,7 +19,7 @@ from nlpkit.runtime.bits import prefetch
 from nlpkit.runtime.jit import helper, kernel
 from nlpkit.runtime.lanes import LANES, LINE, Lanes, load, prefetch_row, splat, splat_item, store, total
 
-_AHEAD = 3  # words between asking for a row and needing it
+_AHEAD = 5  # words between asking for a row and needing it
 _LOSS_RUN = 64  # windows summed in float32 before the sum moves to float64
 
 
@@ -66,10 +66,10 @@ def _decompose(inputs: np.ndarray, parts: RowLists, word: int, ring: np.ndarray,
 
 
 @helper
-def _average(rows: np.ndarray, starts: np.ndarray, count: int, hidden: np.ndarray) -> None:
+def _average(rows: np.ndarray, starts: np.ndarray, count: int, dim: int, hidden: np.ndarray) -> None:
     """Put the mean of the context rows in both rows of `hidden`."""
     share = splat(1 / count)
-    for at in range(0, rows.shape[1], LANES):
+    for at in range(0, dim, LANES):
         mean = splat(0.0)
         for i in range(count):
             mean += load(rows, starts[i] + at)
@@ -78,19 +78,22 @@ def _average(rows: np.ndarray, starts: np.ndarray, count: int, hidden: np.ndarra
 
 
 @helper
-def _spread(rows: np.ndarray, starts: np.ndarray, count: int, hidden: np.ndarray) -> None:
+def _spread(rows: np.ndarray, starts: np.ndarray, count: int, dim: int, hidden: np.ndarray) -> None:
     """Give the mean's change, whole, to each context row, as word2vec does."""
-    for at in range(0, rows.shape[1], LANES):
-        change = load(hidden, at) - load(hidden, rows.shape[1] + at)
-        for i in range(count):
-            store(rows, starts[i] + at, load(rows, starts[i] + at) + change)
+    for at in range(0, dim, LANES):
+        store(hidden, at, load(hidden, at) - load(hidden, rows.shape[1] + at))
+    # Row by row: in the other order, a word that occurs twice makes the processor undo its work.
+    for i in range(count):
+        start = starts[i]
+        for at in range(0, dim, LANES):
+            store(rows, start + at, load(rows, start + at) + load(hidden, at))
 
 
 @helper
 def _locate(
     words: np.ndarray,
-    centre: int,
-    left: int,
+    start: int,
+    gap: int,
     first: int,
     count: int,
     parts: RowLists | None,
@@ -98,9 +101,12 @@ def _locate(
     width: int,
     starts: np.ndarray,
 ) -> None:
-    """Find the rows of `count` context words, from the window's `first`: in the inputs, or in the ring."""
+    """Find the rows of `count` context words, from number `first`: in the inputs, or in the ring.
+
+    The context runs from position `start`, and leaves out the word after the first `gap`.
+    """
     for i in range(count):
-        position = centre - left + first + i + (first + i >= left)
+        position = start + first + i + (first + i >= gap)
         starts[i] = (words[np.uint64(position)] if parts is None else 2 * (position & wrap)) * width
 
 
@@ -124,6 +130,7 @@ def train_windows(
     """Returns the summed loss and the number of predictions.
 
     One of `negative`, `paths` and `softmax` picks the objective. `hidden`, two rows, selects CBOW.
+    A batch of spans needs `negative`, and no `hidden`.
     `ring` has two rows for each place in a window, rounded up to a power of two.
     Numba drops the branches of arguments that are None, so each model compiles only its own.
     """
@@ -133,6 +140,7 @@ def train_windows(
     rate_step = (last_rate - first_rate) / max(len(words), 1)
     recent_loss: Lanes = splat(0.0)
     loss, predictions = 0.0, 0
+    spans = batch.spans and hidden is None  # so that CBOW is compiled for one target
 
     for t in range(-window, len(words) + window + 1):
         entering, leaving = t + window, t - window - 1
@@ -155,24 +163,23 @@ def train_windows(
             loss, recent_loss = loss + total(recent_loss), splat(0.0)
         if not 0 <= t < len(words):
             continue
-        if negative is not None and t + _AHEAD < len(words):
-            prefetch_row(outputs, words[t + _AHEAD])
-            prefetch_row(outputs, batch.noise[t + _AHEAD + (negative - 1) * batch.stride])
 
-        left = batch.left[t]
-        size = left + batch.right[t]
+        left, right = batch.left[t], batch.right[t]
         rate = first_rate + rate_step * t
+        targets = right + 1 if spans else 1
+        size, gap = (targets * (right > 0), targets) if spans else (left + right, left)
         for first in range(0, size, GROUP if hidden is None else 2 * window):
             if hidden is None:
                 predictors, count = rows, min(size - first, GROUP)
-                _locate(words, t, left, first, count, parts, wrap, width, scratch.rows.starts)
+                _locate(words, t - left, gap, first, count, parts, wrap, width, scratch.rows.starts)
             else:
                 predictors, count = hidden, 1
-                _locate(words, t, left, 0, size, parts, wrap, width, context)
-                _average(rows, context, size, hidden)
+                _locate(words, t - left, gap, 0, size, parts, wrap, width, context)
+                _average(rows, context, size, scratch.rows.dim, hidden)
             if negative is not None:
+                own = first if spans else targets
                 recent_loss += negative_sampling(
-                    predictors, count, outputs, batch, t, negative, rate, scratch
+                    predictors, count, outputs, batch, t, targets, own, negative, rate, scratch
                 )
             if paths is not None:
                 recent_loss += hierarchical_softmax(
@@ -181,6 +188,6 @@ def train_windows(
             if softmax is not None:
                 recent_loss += full_softmax(predictors, count, outputs, words[t], rate, scratch)
             if hidden is not None:
-                _spread(rows, context, size, hidden)
-            predictions += count
+                _spread(rows, context, size, scratch.rows.dim, hidden)
+            predictions += count * (targets - spans)
     return loss + total(recent_loss), predictions

@@ -1,5 +1,6 @@
 """Run Word2Vec or fastText on the workers: with no locks on shared weights, or on merged replicas."""
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,14 +19,14 @@ from nlpkit.embeddings.training.replicas import Job, Replicas
 from nlpkit.runtime.errors import NlpkitError
 from nlpkit.runtime.lanes import aligned_zeros
 from nlpkit.runtime.progress import log
-from nlpkit.runtime.spool import release
+from nlpkit.runtime.spool import release, release_heap
 from nlpkit.runtime.workers import Workers, local_workers, open_workers
 
 MAX_SOFTMAX_WORDS = 20_000
 MAX_REPLICAS = 8
 _TOKENS_PER_REPLICA = 2_000_000  # of the corpus; on less text, only two are known to keep the scores
 _BATCH_WORK = 100_000  # under a tenth of a second, so that progress and Ctrl-C are prompt
-_BATCHES_PER_THREAD = 6  # in a round at the least, so that no thread waits long for its end
+_BATCHES_PER_THREAD = 4  # in a round, at the least
 _FINAL_RATE = 1e-4  # as a share of the first
 _ROUND_TOKENS = 2_000_000
 _REPLICA_WORK = 2_000_000  # in a round; it cannot be interrupted
@@ -54,12 +55,15 @@ def train_word2vec(corpus: Corpus, run: Run) -> tuple[np.ndarray, Subwords | Non
             "Use --vocab-size, or another --loss."
         )
     layout, negative = InputLayout.create(corpus.words, chosen), chosen.negative * (chosen.loss == "negative")
-    sampler = Sampler(corpus, chosen.window, chosen.sample, negative, chosen.negative_power)
+    # In fastText, the noisier steps of spans cost more in quality than they save in time.
+    spans = negative > 0 and chosen.options.method == "skipgram"
+    sampler = Sampler(corpus, chosen.window, chosen.sample, negative, chosen.negative_power, spans)
     replicates = resources.scheduler is not None or (chosen.options.seed is not None and resources.cores > 1)
     copies_hot_rows = (
         not replicates and chosen.loss == "negative" and 1 < resources.cores <= _most_copies(sampler, run)
     )
     spare = resources.cores * hot_row_count(layout.rows, chosen.has_subwords) if copies_hot_rows else 0
+    release_heap()
     model = _start(sampler, layout, run, spare)
     with local_workers(resources.cores) as threads, open_workers(resources) as workers:
         if replicates:
@@ -114,8 +118,8 @@ class SharedTrainer:
         losses = self._train(_share(range(self.chunks), number, self.rounds), advance)
         return sum(loss for loss, _ in losses), sum(terms for _, terms in losses)
 
-    def _rounds_of(self, tokens: float) -> int:
-        longest = min(tokens / self.sampler.chunk_tokens, self.chunks * self.run.chosen.epochs / _MIN_ROUNDS)
+    def _rounds_of(self, tokens: float, least: int = _MIN_ROUNDS) -> int:
+        longest = min(tokens / self.sampler.chunk_tokens, self.chunks * self.run.chosen.epochs / least)
         return math.ceil(self.chunks / max(longest, 1))
 
     def _train(self, chunks: range, advance: Advance) -> Losses:
@@ -130,11 +134,11 @@ class SharedTrainer:
         in_parallel = self.run.chosen.options.seed is None and self.threads.count > 1
         work = len(chunks) * self.sampler.chunk_tokens * self.model.network.work_per_word
         count = max(math.ceil(work / _BATCH_WORK), _BATCHES_PER_THREAD * self.threads.count * in_parallel)
-        count = min(count, len(chunks))
-        batches, losses = [_share(chunks, number, count) for number in range(count)], []
-        for loss in (self.threads.map if in_parallel else map)(run_batch, batches):
+        batches, losses = _tapering_shares(chunks, count), []
+        results = (self.threads.map if in_parallel else map)(run_batch, batches)
+        for batch, loss in zip(batches, results, strict=True):
             losses.append(loss)
-            advance(len(chunks) / count / self.chunks)
+            advance(len(batch) / self.chunks)
         return losses
 
     def _job(self, chunks: range, period: range) -> Job:
@@ -168,7 +172,8 @@ class SharedTrainer:
 class HotRowTrainer(SharedTrainer):
     def __init__(self, model: Model, sampler: Sampler, run: Run, threads: Workers) -> None:
         super().__init__(model, sampler, run, threads)
-        self.hot_rows = HotRows(model.network, self._uses(threads.count), threads.count)
+        self.rounds = self._rounds_of(_ROUND_TOKENS, _MIN_ROUNDS // 2)  # most rows stay shared
+        self.hot_rows = HotRows(model.network, self._uses(threads.count), threads)
 
     def _train(self, chunks: range, advance: Advance) -> Losses:
         if self.run.holds_old_words(self._epoch) or not self._can_part(chunks, self.threads.count):
@@ -209,3 +214,9 @@ class ReplicaTrainer(SharedTrainer):
 
 def _share(whole: range, number: int, count: int) -> range:
     return whole[number * len(whole) // count : (number + 1) * len(whole) // count]
+
+
+def _tapering_shares(whole: range, count: int) -> list[range]:
+    """Up to `count` ever smaller parts, so that the threads finish together."""
+    edges = [round(len(whole) * (1 - (1 - number / count) ** 2)) for number in range(count + 1)]
+    return [whole[start:end] for start, end in itertools.pairwise(edges) if start < end]
