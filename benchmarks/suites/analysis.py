@@ -1,4 +1,4 @@
-"""Statistics, keywords, search and clustering."""
+"""Keywords, search and clustering."""
 
 import csv
 import random
@@ -12,9 +12,6 @@ SEEDS = 5
 
 
 def run(bench):
-    if bench.wants(job := "stats, words and bigrams"):
-        peer = bench.peer("collections.Counter", "counter_stats", bench.corpus)
-        bench.report(job, bench.ours("stats", bench.corpus), peer)
     if bench.wants(job := "keywords, ten for each paragraph"):
         peer = bench.peer("scikit-learn", "sklearn_keywords", bench.corpus)
         bench.report(job, bench.ours("keywords", bench.corpus), peer)

@@ -91,7 +91,7 @@ def print_table(times):
     def seconds(name, *ways):
         return " / ".join(f"{times[name][way][0]:.1f}" for way in ways if name in times)
 
-    rows = [["Command", "Peer", "MB", "First run, s", "3 lines, s", "Corpus, s", *TEXTS]]
+    rows = [["Command", "Peer", "MB", "First run, s", "3 lines, s", "Corpus, s", *map(str.capitalize, TEXTS)]]
     rows.append(["---"] * len(rows[0]))
     for command, job in JOBS.items():
         sizes = " / ".join(map(str, job.get("megabytes", [])))

@@ -48,13 +48,11 @@ def compare_words(bench, job, source, repeat=1):
 def compare_subwords(bench):
     """On a fifth of the corpus, which keeps the peer's runs short."""
     sample = bench.prepared("fifth.txt", lambda: b"".join(bench.corpus.read_bytes().splitlines(True)[::5]))
-    ours = bench.ours("train-tokenizer", sample, "-o", "bpe.json")
-    peer = bench.peer("tokenizers", "tokenizers_subwords", "train", sample, "bpe.json")
-    bench.report("subwords: train BPE on a fifth of the corpus", ours, peer)
+    bench.ours("train-tokenizer", sample, "-o", "bpe.json")
     ours = tokenize(bench, sample, "--model", "bpe.json")
     peer = bench.peer("tokenizers", "tokenizers_subwords", "apply", sample, "bpe.json", "peer.txt")
     ours.quality = same_output(bench)
-    bench.report("subwords: apply it", ours, peer)
+    bench.report("subwords: apply BPE to a fifth of the corpus", ours, peer)
 
 
 def same_output(bench):
