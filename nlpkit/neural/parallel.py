@@ -16,6 +16,10 @@ def read_pairs(source: Source, options: TargetOptions) -> list[Pair]:
     if options.target:
         other = replace(source, paths=options.target, texts=None)
         texts, targets = list(source.documents()), list(other.documents())
+        if len(texts) != len(targets):  # editors leave blank lines at the end
+            for side in (texts, targets):
+                while side and not side[-1].strip():
+                    side.pop()
         if len(texts) != len(targets):
             raise NlpkitError(
                 f"There are {count(len(texts), 'document')} in {source.name} but {len(targets):,} in "

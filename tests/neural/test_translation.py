@@ -82,10 +82,10 @@ def test_parallel_files_and_a_table_give_one_model(run, cli):
     data = pairs(30)
     for name, lines in [
         ("en", (a for a, _ in data)),
-        ("de", (b for _, b in data)),
         ("t.tsv", map("\t".join, data)),
     ]:
         cli.write(name, "\n".join(lines))
+    cli.write("de", "".join(b.replace(" ", "\xa0") + " \r\n" for _, b in data) + "\r\n \r\n")
     run("train-seq2seq en --target de --dim 8 --epochs 1 -o a")
     run("train-seq2seq t.tsv --no-header --dim 8 --epochs 1 -o b/")
     assert len({(cli.folder / name / "model.safetensors").read_bytes() for name in "ab"}) == 1
