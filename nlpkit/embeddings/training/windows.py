@@ -24,6 +24,13 @@ _LOSS_RUN = 64  # windows summed in float32 before the sum moves to float64
 
 
 @helper
+def _two_rows(parts: RowLists, part: int, end: int, width: int) -> tuple[int, int]:
+    """Where this part's row and the next one's start. From `end` on, the last part stands in."""
+    this, following = np.uint64(min(part, end - 1)), np.uint64(min(part + 1, end - 1))
+    return parts.rows[this] * width, parts.rows[following] * width
+
+
+@helper
 def _compose(
     inputs: np.ndarray, parts: RowLists, word: int, coming: int, ring: np.ndarray, slot: int
 ) -> None:
@@ -36,14 +43,17 @@ def _compose(
     ahead, ahead_end = parts.offsets[coming], parts.offsets[coming + 1]
     for at in range(0, width, LANES):
         store(ring, live + at, splat(0.0))
-    for part in range(first, end):
-        row = parts.rows[np.uint64(part)] * width
-        coming_row = parts.rows[np.uint64(min(ahead + part - first, ahead_end - 1))] * width
+    for part in range(0, end - first, 2):  # two at a time, or stores would be the limit
+        row, next_row = _two_rows(parts, first + part, end, width)
+        coming_row, next_coming_row = _two_rows(parts, ahead + part, ahead_end, width)
+        has_next = splat(first + part + 1 < end)
         for line in range(0, width, LINE):
             prefetch(inputs, coming_row + line)
+            prefetch(inputs, next_coming_row + line)
             for lane in range(0, LINE, LANES):
                 at = line + lane
-                store(ring, live + at, load(ring, live + at) + load(inputs, row + at))
+                both = load(inputs, row + at) + has_next * load(inputs, next_row + at)
+                store(ring, live + at, load(ring, live + at) + both)
     for part in range(ahead + end - first, ahead_end):
         prefetch_row(inputs, parts.rows[part])
     for at in range(0, width, LANES):
