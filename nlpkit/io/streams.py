@@ -166,15 +166,16 @@ def decode_lines(
             unfinished += memoryview(data)[end:]
             if len(unfinished) > MAX_LINE_BYTES:
                 raise LineError(name, lines_before + 1, "the line is longer than the limit of 1 GB.")
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
+        # The error for a missing byte-order mark has another class from Python 3.13 on.
+        if not isinstance(error, UnicodeDecodeError) or "BOM" in error.reason:
+            raise NlpkitError(f"{name}: {error}. Name the byte order, as in --encoding utf-16-le.") from error
         codec = str(encoding) if error.encoding == "charmap" else error.encoding  # a mark outranks `encoding`
         raise fault(
             error.object[: error.start].decode(codec, "replace").count("\n"),
             f"byte 0x{error.object[error.start]:02x} is not valid {codec}.",
             "Give the file's encoding with --encoding, such as cp1252, or add --encoding-errors replace.",
         ) from error
-    except UnicodeError as error:
-        raise NlpkitError(f"{name}: {error}. Name the byte order, as in --encoding utf-16-le.") from error
     if lines_before == 0 and b"\r" in unfinished.rstrip():
         raise carriage_return_error(name)
     if unfinished:

@@ -95,7 +95,8 @@ from nlpkit.cli import app
 from nlpkit.runtime.workers import local_workers
 def sleep_aloud(seconds):
     print(flush=True)
-    time.sleep(seconds)
+    for _ in range(seconds):  # a signal that lands just before a sleep waits for its end
+        time.sleep(1)
 def work(**_):
     {STUBBORN[obstacle]}
 app.app = work

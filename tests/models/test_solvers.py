@@ -64,6 +64,8 @@ def test_precision_recall_and_f1():
     gold, predicted = random.integers(4, size=99), random.integers(3, size=99)
     table = label_report(list("abcd"), gold, predicted, None)
     ours = np.array([[row[key] for key in ("precision", "recall", "f1", "support")] for row in table])
-    theirs = np.array(metrics.precision_recall_fscore_support(gold, predicted, zero_division=0)).T
+    theirs = np.array(
+        metrics.precision_recall_fscore_support(gold, predicted, average=None, zero_division=0)
+    ).T
     np.testing.assert_allclose(ours[:4], theirs)
     np.testing.assert_allclose(ours[4:, 2], [np.mean(gold == predicted), theirs[:, 2].mean()])
