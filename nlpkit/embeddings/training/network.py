@@ -46,8 +46,7 @@ class Network:
 
     def row_uses(self, word_counts: np.ndarray, noise_shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How hard text with these counts works each input and output row, in usual skip-gram windows."""
-        # CBOW takes one step for a window, from a mean that is shorter than its rows.
-        uses = word_counts * (0.1 if self.cbow else 1) * (self.window + 1) / 6
+        uses = word_counts * (self.window + 1) / 6
         if self.paths is not None:
             inputs, outputs = 4 * uses, _sum_by_row(self.paths, uses, len(self.outputs))
         else:

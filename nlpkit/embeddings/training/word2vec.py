@@ -165,6 +165,9 @@ class SharedTrainer:
     def _uses(self, copies: int) -> tuple[np.ndarray, np.ndarray]:
         """How hard one copy works each input and output row in a round."""
         counts = self.sampler.kept_counts / self.rounds / copies
+        if self.model.network.cbow and copies == 2:
+            # Damping costs CBOW quality, and two copies cannot overshoot far. Eight would diverge.
+            counts /= 10
         inputs, outputs = self.model.network.row_uses(counts, self.sampler.noise_shares)
         return inputs[: len(self.state["inputs"])], outputs
 
