@@ -156,7 +156,7 @@ class Masked(Objective):
 
     def _middle(self, ids: np.ndarray) -> int:
         """The end of a sentence that is nearest to the middle, so that each part has something to say."""
-        cuts = np.flatnonzero(np.isin(ids[:-1], self.ends)) + 1
+        cuts = (np.flatnonzero(np.isin(ids[:-1], self.ends)) + 1).tolist()
         return min(cuts, key=lambda cut: abs(2 * cut - len(ids)), default=(len(ids) + 1) // 2)
 
 
