@@ -8,7 +8,7 @@ from nlpkit.embeddings.training.options import TrainOptions
 _REFERENCE_TOKENS = 20_000_000
 # For a corpus of that size.
 _WINDOW_AND_EPOCHS = {
-    "skipgram": (5, 10),
+    "skipgram": (5, 11),
     "cbow": (8, 14),
     "fasttext": (5, 6),
     "fasttext-cbow": (8, 10),
@@ -75,7 +75,7 @@ def _defaults(options: TrainOptions, tokens: int) -> dict[str, Any]:
     rate = 0.05 if options.is_cbow or not options.predicts else min(max(0.06 / scarcity**0.2, 0.025), 0.05)
     sample, negative = max(1e-4 * scarcity**0.6, 1e-5), 11  # with the true word, two blocks of the kernel
     if options.method == "skipgram":  # its steps are noisier, because a whole span shares its noise words
-        rate, sample, negative = min(rate, 0.035), 2 * sample, 6
+        rate, sample, negative = min(rate, 0.04), 2 * sample, 6
     return {
         "dim": 100,
         "window": window,
