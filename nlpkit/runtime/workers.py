@@ -91,8 +91,14 @@ def local_workers(count: int, processes: bool = False) -> Iterator[Workers]:
 
 
 def _process_pool(count: int, idle_seconds: float | None = None) -> Any:
+    from multiprocessing import resource_tracker
+
     from loky import ProcessPoolExecutor
 
+    # Starting the tracker unblocks Ctrl-C. Left to loky, that would happen just before a worker starts.
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [])
+    resource_tracker.ensure_running()
+    signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
     return ProcessPoolExecutor(
         count, timeout=idle_seconds, initializer=_follow_parent, initargs=[os.getpid()]
     )

@@ -1,5 +1,7 @@
 import itertools
 import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -45,3 +47,14 @@ def test_errors_arrive_in_their_place():
 def test_a_dead_process_is_a_clear_error():
     with pytest.raises(NlpkitError, match="worker process died"), local_workers(2, processes=True) as workers:
         list(workers.map(os._exit, [1]))
+
+
+def test_the_first_worker_processes_start_with_ctrl_c_blocked():
+    script = """
+import signal
+from nlpkit.runtime.workers import local_workers
+with local_workers(2, processes=True) as workers:
+    masks = workers.map(lambda _: signal.pthread_sigmask(signal.SIG_BLOCK, []), range(4))
+    assert all(signal.SIGINT in mask for mask in masks)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
