@@ -22,3 +22,4 @@ steps:
   - run: train-embeddings
     input: ${out}/tokens.txt
     output: ${out}/vectors.txt
+    negative: 15  # steadier vectors than the default's, for nearly twice the time
