@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from nlpkit.io.source import INNER_BREAK, Source
+from nlpkit.io.streams import lines_of
 from nlpkit.runtime.progress import progress
 
 Item = TypeVar("Item")
@@ -22,7 +23,7 @@ def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
 
 def documents_in(lines: bytes) -> list[str]:
-    return [document.replace(INNER_BREAK, "\n") for document in lines.decode().split("\n")[:-1]]
+    return [document.replace(INNER_BREAK, "\n") for document in lines_of(lines)]
 
 
 def document_chunks(source: Source, size: int = 4096) -> Iterator[list[str]]:

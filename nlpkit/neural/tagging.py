@@ -10,6 +10,7 @@ from transformers import AutoModelForTokenClassification
 
 from nlpkit.io.output import PathLike
 from nlpkit.io.source import Source
+from nlpkit.io.streams import lines_of
 from nlpkit.models.model_options import GoldOptions
 from nlpkit.models.tagging.options import TaggerOptions
 from nlpkit.models.tagging.spans import OUTSIDE
@@ -40,7 +41,7 @@ class NeuralTagger:
     def tag_ids(self, text: Scan) -> np.ndarray:
         """The number of each token's tag, where each line is a sentence. A token's first piece decides."""
         with self._lock:
-            batches = chunks(text.join().decode().split("\n")[:-1], 4096)
+            batches = chunks(lines_of(text.join()), 4096)
             return np.array([tag for sentences in batches for tag in self._tags(sentences)], np.int32)
 
     def _tags(self, sentences: list[str]) -> Iterator[int]:

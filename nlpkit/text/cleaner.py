@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, AnyStr
 
 import regex
 
+from nlpkit.io.streams import lines_of
 from nlpkit.text import markup, patterns, repair
 from nlpkit.text.clean_options import Action, CleanOptions
 from nlpkit.text.languages import lower_case
@@ -188,7 +189,7 @@ def _collapse_spaces(text: str) -> str:
 
 
 def _each_line(rule: Rule, lines: bytes) -> bytes:
-    return "\n".join([*map(rule, lines.decode().split("\n")[:-1]), ""]).encode()
+    return "\n".join([*map(rule, lines_of(lines)), ""]).encode()
 
 
 @lru_cache(maxsize=4)

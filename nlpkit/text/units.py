@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Protocol
 
+from nlpkit.io.streams import lines_of
 from nlpkit.runtime.resources import Resources
 from nlpkit.text.languages import SEGMENTED_LANGUAGES, lower_case
 from nlpkit.text.options import Span, TextOptions, UnitOptions
@@ -101,7 +102,7 @@ class Tokenization:
 
     def _text_of(self, lines: bytes) -> bytes:
         if self._by_sentence:
-            sentences = [span[0] for document in _documents(lines) for span in self._sentences(document)]
+            sentences = [span[0] for document in lines_of(lines) for span in self._sentences(document)]
             if self.units.unit == "sentence":
                 return "\n".join([*map(self._as_line, sentences), ""]).encode()
             lines = "\n".join([*sentences, ""]).encode()
@@ -119,17 +120,13 @@ class Tokenization:
         ]
 
     def _spans_of(self, lines: bytes) -> list[list[list[Span]]]:
-        return list(map(self._document_spans, _documents(lines)))
+        return list(map(self._document_spans, lines_of(lines)))
 
     def _json_of(self, lines: bytes) -> list[list[bytes]]:
         if self._has_compiled_offsets and len(lines) >= SMALL_BYTES:
             arrays = tokenizer_for(self.options).json_spans(lines)
             return [[b'"tokens": [%b], "offsets": [%b]}' % each] for each in arrays]
-        return [list(map(_json_fields, self._document_spans(document))) for document in _documents(lines)]
-
-
-def _documents(lines: bytes) -> list[str]:
-    return lines.decode().split("\n")[:-1]
+        return [list(map(_json_fields, self._document_spans(document))) for document in lines_of(lines)]
 
 
 def _json_fields(spans: list[Span]) -> bytes:
